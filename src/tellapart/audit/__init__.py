@@ -1,0 +1,1 @@
+"""Finding faults in a labelled set. Nothing here deletes or relabels."""

@@ -1,0 +1,1 @@
+"""Fitting a model, and assembling, loading and running its file."""

@@ -1,0 +1,1 @@
+"""Pretrained weights, their ONNX graphs, running them, and the feature cache."""

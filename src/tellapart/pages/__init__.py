@@ -1,0 +1,1 @@
+"""Records to sentences and HTML."""

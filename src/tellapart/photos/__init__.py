@@ -1,0 +1,1 @@
+"""Reading pictures, and the folders, tables and arrays that list them."""

@@ -1,0 +1,29 @@
+"""What an audit finds."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+Kind: TypeAlias = Literal[
+    "unreadable",
+    "leak",
+    "conflict",
+    "suspect_label",
+    "off_topic",
+    "duplicate",
+    "poor_quality",
+    "shortcut",
+    "small_class",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    kind: Kind
+    paths: tuple[str, ...]
+    labels: tuple[str, ...]
+    """Each path's label as it stands; tags are joined by semicolons. Empty where it has none."""
+    reason: str
+    """One or two plain sentences."""
+    strength: float
+    """From 0 to 1. It orders findings of one kind and means nothing between kinds."""
+    suggested_label: str | None = None

@@ -1,0 +1,140 @@
+"""A training run, and what was measured on it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Generic, Literal, TypeAlias, TypeVar
+
+from tellapart.records.arrays import Floats, Mask
+from tellapart.records.findings import Finding
+from tellapart.records.framing import Fit, Recipe, Region
+from tellapart.records.samples import Skipped, Task
+from tellapart.records.scores import Catch, CurvePoint, Score, TagsScore
+from tellapart.records.tabular import Row, Tabular
+
+Effort: TypeAlias = Literal["quick", "standard", "best"]
+ScoreT = TypeVar("ScoreT", Score, TagsScore, covariant=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What the user chose for a run."""
+
+    effort: Effort = "standard"
+    fit: Fit = "stretch"
+    size: int | None = None
+    region: Region | None = None
+    white_level: float | None = None
+    test_fraction: float = 0.2
+    group_by: tuple[str, ...] = ()
+    report_by: tuple[str, ...] = ()
+    accept_at: float = 0.9
+    catch: dict[str, float] = field(default_factory=dict)
+    seed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhotoCounts:
+    """Where every photo went: `found` is the sum of the others."""
+
+    found: int
+    training: int
+    test: int
+    left_out: int
+    """Neither learned from nor tested on, because they link the two sides."""
+    excluded: int
+    """By the user's corrections."""
+    skipped: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassCount:
+    label: str
+    training: int
+    groups: int
+    """Groups among its training photos."""
+    test: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupRule:
+    """What one rule for keeping photos together did."""
+
+    rule: Literal["given", "copies", "exposures", "day", "burst", "look_alikes"]
+    description: str
+    """What the photos of one group share, such as "one camera on one day"."""
+    groups: int
+    """Groups of two or more photos that the rule made."""
+    photos: int
+    """Photos in those groups."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightsCredit:
+    name: str
+    repository: str
+    revision: str
+    sha256: str
+    licence: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opening(Generic[ScoreT]):
+    """One look at the sealed test set."""
+
+    run: int
+    opened_at: datetime
+    look: int
+    """1 for the first run that was tested. A later look may be flattered by choices made in between."""
+    score: ScoreT
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run(Tabular, Generic[ScoreT]):
+    number: int
+    created_at: datetime
+    seconds: float
+    source: str
+    task: Task
+    classes: tuple[str, ...]
+    """The classes or tags, in the order of the model's outputs."""
+    settings: Settings
+    recipe: Recipe
+    validation: ScoreT
+    """The headline, with look-alikes held out too: how will it do on a new day?"""
+    validation_similar: ScoreT
+    """With only known groups held out: how will it do on more photos like these?"""
+    inherited_from: int | None
+    """For a final run, which learned from every photo: the run that all its scores come from."""
+    counts: PhotoCounts
+    class_counts: tuple[ClassCount, ...]
+    group_rules: tuple[GroupRule, ...]
+    temperature: float | None
+    """None for tags, where each has its own scale."""
+    catches: tuple[Catch, ...]
+    learning_curve: tuple[CurvePoint, ...]
+    findings: tuple[Finding, ...]
+    skipped: tuple[Skipped, ...]
+    notes: tuple[str, ...]
+    """Sentences about what was assumed or could not be done."""
+    weights: tuple[WeightsCredit, ...]
+    versions: dict[str, str]
+    test: Opening[ScoreT] | None = None
+
+    def rows(self) -> list[Row]:
+        return self.validation.rows()
+
+
+AnyRun: TypeAlias = Run[Score] | Run[TagsScore]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answers:
+    """A model's answers on labelled photos that it did not learn from, one row a photo."""
+
+    paths: tuple[str, ...]
+    truth: Mask
+    """[photos, classes]. For the task `classes`, each row has exactly one True."""
+    probabilities: Floats
+    """[photos, classes]"""
+    unfamiliar: Mask
+    """[photos]"""

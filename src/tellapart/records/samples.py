@@ -1,0 +1,94 @@
+"""A labelled set as its source gives it, and what reading a picture tells about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+Task: TypeAlias = Literal["classes", "tags"]
+Split: TypeAlias = Literal["train", "validation", "test"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sample:
+    """One picture with what its source says about it."""
+
+    locator: str
+    """Relative to the source's root, with forward slashes. A row of an array file is `file#row`."""
+    file: Path
+    row: int | None = None
+    """The picture's index within an array file."""
+    labels: tuple[str, ...] = ()
+    """Exactly one for the task `classes`, any number for `tags`, none for photos to predict."""
+    split: Split | None = None
+    """The side that the source puts it on, if the source has sides."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Every cell of its row in a label table, by header."""
+    group: str | None = None
+    """The group that the source puts it in, if the source has groups."""
+
+    @property
+    def path(self) -> str:
+        """How to name it to the user."""
+        return str(self.file) if self.row is None else f"{self.file}#{self.row}"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Skipped:
+    """A file or table row that could not be used."""
+
+    path: str
+    reason: str
+    row: int | None = None
+    """The row of the label table, as a spreadsheet numbers it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceOptions:
+    """What settles doubt about a label table."""
+
+    root: Path | None = None
+    label_column: str | None = None
+    path_columns: tuple[str, ...] = ()
+    tag_columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhotoSet:
+    """Everything that a source lists: each file or row is in `samples` or in `skipped`."""
+
+    root: Path
+    task: Task
+    names: tuple[str, ...]
+    """The classes or tags, in natural order (1, 2, 10). A tag may have no examples."""
+    samples: tuple[Sample, ...]
+    skipped: tuple[Skipped, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Sentences about what was assumed, such as two spellings taken as one class."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PhotoHeader:
+    """What a file says about itself."""
+
+    width_px: int
+    height_px: int
+    """Upright and at full size, however small it was decoded."""
+    format: str
+    camera: str | None = None
+    """Make, model and serial number, as far as they are given."""
+    author: str | None = None
+    taken_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PhotoFacts:
+    """What grouping and the audit need of a picture, so that it is decoded only once."""
+
+    header: PhotoHeader
+    sketch: bytes
+    """The whole picture in grey, stretched to `SKETCH_SIDE_PX` square, one byte a pixel."""
+
+
+SKETCH_SIDE_PX = 64
