@@ -1,0 +1,54 @@
+"""Collecting what a source lists into a `PhotoSet`, with one spelling for each class."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tellapart.photos.names import clean_name, name_key, natural_key, quoted
+from tellapart.records.samples import PhotoSet, Sample, Skipped, Task
+
+
+@dataclass(kw_only=True)
+class Gathered:
+    """A set in the making. Its samples' labels are still spelled as the source has them."""
+
+    root: Path
+    task: Task = "classes"
+    samples: list[Sample] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    declared_tags: list[str] = field(default_factory=list)
+    """Tags that the source names, whether or not a photo has them."""
+
+    def photo_set(self) -> PhotoSet:
+        counts = Counter(label for sample in self.samples for label in sample.labels)
+        counts.update(dict.fromkeys(self.declared_tags, 0))
+        spellings = defaultdict(list)
+        for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling)):
+            spellings[name_key(spelling)].append(spelling)
+        name_of = {spelling: clean_name(same[0]) for same in spellings.values() for spelling in same}
+
+        kind = "class" if self.task == "classes" else "tag"
+        merged = [
+            f"{quoted(same)} differ only in letter case, spaces or Unicode form, "
+            f"and are one {kind}, '{name_of[same[0]]}'."
+            for same in spellings.values()
+            if len(same) > 1
+        ]
+        renamed = {
+            labels: tuple(sorted({name_of[label] for label in labels}, key=natural_key))
+            for labels in {sample.labels for sample in self.samples}
+        }
+        return PhotoSet(
+            root=self.root,
+            task=self.task,
+            names=tuple(sorted(set(name_of.values()), key=natural_key)),
+            samples=tuple(
+                sample
+                if renamed[sample.labels] == sample.labels
+                else replace(sample, labels=renamed[sample.labels])
+                for sample in self.samples
+            ),
+            skipped=tuple(self.skipped),
+            notes=tuple(dict.fromkeys([*self.notes, *merged])),
+        )

@@ -1,0 +1,39 @@
+"""When two spellings are one name, and the order that people expect names in."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+# Zero-width space, word joiner and byte-order mark. Joiners that change how a script is drawn stay.
+_INVISIBLE = dict.fromkeys((0x200B, 0x2060, 0xFEFF))
+_DIGITS = re.compile(r"(\d{1,100})")
+_NAMES_SHOWN = 8
+
+
+def clean_name(name: str) -> str:
+    """The name as it is shown: composed accents, single spaces, none at the ends."""
+    return " ".join(unicodedata.normalize("NFC", printable(name).translate(_INVISIBLE)).split())
+
+
+def name_key(name: str) -> str:
+    """Equal for spellings that differ only in letter case, spaces or Unicode form."""
+    return unicodedata.normalize("NFC", clean_name(name).casefold())
+
+
+def natural_key(name: str) -> tuple[tuple[str | int, ...], str]:
+    """Sorts 1, 2, 10, whatever the letter case. No two names tie."""
+    parts = _DIGITS.split(name_key(name))
+    return tuple(int(part) if index % 2 else part for index, part in enumerate(parts)), name
+
+
+def printable(name: str) -> str:
+    """A file name need not be valid Unicode, but whatever is stored or printed must be."""
+    return name if name.isascii() else name.encode("utf-8", "backslashreplace").decode()
+
+
+def quoted(names: Sequence[str]) -> str:
+    """Names for a message: 'a', 'b' and 'c'."""
+    shown = [f"'{printable(name)}'" for name in names[:_NAMES_SHOWN]]
+    if len(names) > _NAMES_SHOWN:
+        shown.append(f"{len(names) - _NAMES_SHOWN:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
