@@ -52,7 +52,8 @@ def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
             mode,
             "RGB",
             renderingIntent=ImageCms.Intent.RELATIVE_COLORIMETRIC,
-            flags=ImageCms.Flags.NOCACHE,  # Threads share the transform.
+            # Without compensation, printers' black is grey. No cache, as threads share the transform.
+            flags=ImageCms.Flags.BLACKPOINTCOMPENSATION | ImageCms.Flags.NOCACHE,
         )
     except (OSError, ImageCms.PyCMSError):
         return None

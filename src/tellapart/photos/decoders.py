@@ -57,14 +57,21 @@ def check_size(width_px: int, height_px: int) -> None:
         )
 
 
+def has_deep_planes(picture: ImageFile) -> bool:
+    """Pillow reads 16-bit colour that is stored plane by plane as noise, or drops its low bytes."""
+    tags = getattr(picture, "tag_v2", {})
+    planes = tags.get(Base.PlanarConfiguration) == 2 and picture.mode in ("RGB", "RGBA")
+    return planes and max(tags.get(Base.BitsPerSample, (8,))) > 8
+
+
 def load_picture(picture: ImageFile, file: BinaryIO, white_level: float | None) -> Image.Image:
     """May return `picture` itself."""
     deep_colour = bool(picture.tile) and all(_raw_mode(tile.args) in _LOW_BYTES for tile in picture.tile)
     _load(picture)
     if not deep_colour:
         return in_eight_bits(picture, white_level)
-    if white_level is None and max(picture.getchannel(band).getextrema()[1] for band in "RGB") >= 64:
-        return picture  # It uses its range, so the high bytes are the picture.
+    if white_level is None and _uses_its_range(picture):
+        return picture
     values = np.asarray(picture).astype(np.uint16)
     values <<= 8
     values |= np.asarray(_low_bytes(file, str(picture.format)))
@@ -88,6 +95,11 @@ def _load(picture: ImageFile) -> None:
         tags = picture.tag_v2  # type: ignore[attr-defined]
         picture.im = Image.new(picture.mode, (tags[Base.ImageWidth], tags[Base.ImageLength])).im
     picture.load()
+
+
+def _uses_its_range(high_bytes: Image.Image) -> bool:
+    counts = np.reshape(high_bytes.histogram(), (-1, 256))
+    return bool(counts[:3, 256 // 4 :].any())
 
 
 def _low_bytes(file: BinaryIO, format: str) -> ImageFile:

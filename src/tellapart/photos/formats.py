@@ -53,3 +53,7 @@ def why_unsupported(suffix: str) -> str | None:
     if suffix in _FOREIGN_SUFFIXES:
         return f"{suffix} files are not read; export it as JPEG, PNG or TIFF"
     return None
+
+
+def has_photo_suffix(name: str) -> bool:
+    return name[name.rfind(".") :].lower() in PHOTO_SUFFIXES

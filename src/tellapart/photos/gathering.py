@@ -19,6 +19,8 @@ class Gathered:
     notes: list[str] = field(default_factory=list)
     declared_tags: list[str] = field(default_factory=list)
     """Tags that the source names, whether or not a photo has them."""
+    guessed: bool = False
+    """Nothing says outright that these are the labels."""
 
     def photo_set(self) -> PhotoSet:
         counts = Counter(label for sample in self.samples for label in sample.labels)

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-# Zero-width space, word joiner and byte-order mark. Joiners that change how a script is drawn stay.
-_INVISIBLE = dict.fromkeys((0x200B, 0x2060, 0xFEFF))
+# Control codes, zero-width space, word joiner and byte-order mark. Joiners that shape a script stay.
+_INVISIBLE = dict.fromkeys((*range(9), *range(14, 28), 0x7F, 0x200B, 0x2060, 0xFEFF))
 _DIGITS = re.compile(r"(\d{1,100})")
 _NAMES_SHOWN = 8
 

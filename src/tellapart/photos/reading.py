@@ -10,6 +10,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BufferedReader
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -20,10 +21,11 @@ from PIL import Image
 from tellapart.errors import DataError, UnreadablePhotoError
 from tellapart.photos.arrays import read_row
 from tellapart.photos.colour import in_plain_mode, to_srgb
-from tellapart.photos.decoders import RefusedError, in_eight_bits, load_picture, open_picture
+from tellapart.photos.decoders import RefusedError, has_deep_planes, in_eight_bits, load_picture, open_picture
 from tellapart.photos.exif import origin_of, turn_upright
 from tellapart.photos.formats import RAW_SUFFIXES, SIGNATURE_BYTES, format_of, why_unsupported
 from tellapart.photos.levels import check_white_level, image_of
+from tellapart.photos.scientific_tiffs import read_values
 from tellapart.records.samples import PhotoHeader, Sample
 
 READER_VERSION = 1
@@ -92,7 +94,7 @@ def content_hash(sample: Sample) -> str:
         return hashlib.sha256(f"{values.dtype.str}{values.shape}".encode() + values.tobytes()).hexdigest()
 
 
-def _open(path: Path) -> BinaryIO:
+def _open(path: Path) -> BufferedReader:
     mode = path.stat().st_mode
     if stat.S_ISDIR(mode):
         os.scandir(path).close()  # A folder that could not be listed gives its own reason.
@@ -103,7 +105,15 @@ def _open(path: Path) -> BinaryIO:
 
 
 def _decode_file(file: BinaryIO, suffix: str, min_side_px: int | None, white_level: float | None) -> Decoded:
-    picture = open_picture(file, _format(file, suffix))
+    format = _format(file, suffix)
+    try:
+        picture = open_picture(file, format)
+    except SyntaxError:  # How Pillow says that it does not know a layout.
+        if format != "TIFF":
+            raise
+        return _decode_scientific(file, min_side_px, white_level)
+    if has_deep_planes(picture):
+        return _decode_scientific(file, min_side_px, white_level)
     width_px, height_px = picture.size
     format = str(picture.format)
     if min_side_px is not None and format in ("JPEG", "MPO"):
@@ -113,8 +123,7 @@ def _decode_file(file: BinaryIO, suffix: str, min_side_px: int | None, white_lev
     del picture  # Each step below can then free the pixels of the one before.
 
     image = in_plain_mode(image)
-    if min_side_px is not None:
-        image = _shrink(image, min_side_px)
+    image = _shrink(image, min_side_px)
     if turn in _SIDEWAYS:
         width_px, height_px = height_px, width_px
     header = PhotoHeader(
@@ -126,6 +135,12 @@ def _decode_file(file: BinaryIO, suffix: str, min_side_px: int | None, white_lev
         taken_at=origin.taken_at,
     )
     return Decoded(image=_finish(image, profile, turn), header=header)
+
+
+def _decode_scientific(file: BinaryIO, min_side_px: int | None, white_level: float | None) -> Decoded:
+    image = image_of(read_values(file), white_level)
+    header = PhotoHeader(width_px=image.width, height_px=image.height, format="TIFF")
+    return Decoded(image=_finish(_shrink(image, min_side_px), None, None), header=header)
 
 
 def _format(file: BinaryIO, suffix: str) -> str:
@@ -143,7 +158,9 @@ def _format(file: BinaryIO, suffix: str) -> str:
     raise RefusedError(why_unsupported(suffix) or "it is not a picture in a format that can be read")
 
 
-def _shrink(image: Image.Image, min_side_px: int) -> Image.Image:
+def _shrink(image: Image.Image, min_side_px: int | None) -> Image.Image:
+    if min_side_px is None:
+        return image
     wanted = math.ceil(math.sqrt(image.width * image.height / _SHRINK_ABOVE_PIXELS))
     factor = min(wanted, min(image.size) // min_side_px)
     return image.reduce(factor) if factor > 1 else image

@@ -1,39 +1,146 @@
 """The two ways in: a labelled set in any of its forms, and photos to predict."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from tellapart.errors import DataError
+from tellapart.errors import DataError, SettingError
+from tellapart.photos.arrays import count_rows, is_array_file, read_array_set
+from tellapart.photos.cifar import batches_in, read_batches
 from tellapart.photos.folders import read_class_folders
+from tellapart.photos.formats import SIGNATURE_BYTES, format_of, has_photo_suffix
+from tellapart.photos.gathering import Gathered
+from tellapart.photos.label_tables import read_label_table
+from tellapart.photos.metadata import read_metadata
 from tellapart.photos.names import printable
-from tellapart.photos.walking import walk
+from tellapart.photos.tables import TABLE_SUFFIXES
+from tellapart.photos.walking import Listing, is_project, walk
 from tellapart.records.progress import Progress
 from tellapart.records.samples import PhotoSet, Sample, SourceOptions
+
+_ARCHIVE_SUFFIXES = (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
 
 
 def open_source(source: Path, options: SourceOptions, progress: Progress) -> PhotoSet:
     """List a labelled set, always in the same order. No picture is decoded."""
-    if not source.is_dir():
-        raise DataError(f"There is no folder '{source}'. Check the path.")
-    gathered = read_class_folders(source, walk(source, progress))
-    if not gathered.samples:
-        raise DataError(
-            f"'{source}' has no class folders with photos: put each class in a folder of its own."
-        )
-    return gathered.photo_set()
+    if options.label_column is not None and options.tag_columns:
+        raise SettingError("Give --label-column for classes or --tag-column for tags, not both.")
+    with _explained(source):
+        if options.root is not None and not options.root.is_dir():
+            raise DataError(f"There is no folder '{options.root}'. Give --root the folder of the photos.")
+        if not source.exists():
+            raise DataError(f"There is no folder or file '{source}': check the path.")
+        read = _read_folder if source.is_dir() else _read_file
+        return read(source, options, progress).photo_set()
 
 
 def find_photos(paths: Sequence[Path], progress: Progress) -> list[Sample]:
-    """The photos in these files and folders, in the order given."""
+    """The photos in these files and folders, in the order given, without labels.
+
+    RAW files, videos and broken links are among them, so that each gets its reason when it is read.
+    """
     samples = []
     for path in paths:
-        if path.is_dir():
-            locators = ["/".join(found.parts) for found in walk(path, progress).files]
-            if not locators:
-                raise DataError(f"'{path}' holds no photos.")
-            samples += [Sample(locator=printable(locator), file=path / locator) for locator in locators]
-        elif path.exists():
-            samples.append(Sample(locator=printable(path.name), file=path))
-        else:
-            raise DataError(f"There is no file or folder '{path}'. Check the path.")
+        with _explained(path):
+            if path.is_dir():
+                samples += _photos_under(path, progress)
+            elif is_array_file(path) and _holds_rows(path):
+                samples += _rows_of(path)
+            elif os.path.lexists(path):
+                samples.append(Sample(locator=printable(path.name), file=path))
+            else:
+                raise DataError(f"There is no file or folder '{path}': check the path.")
     return samples
+
+
+def _read_file(file: Path, options: SourceOptions, progress: Progress) -> Gathered:
+    if is_array_file(file):
+        return _without_table(read_array_set(file), options)
+    if has_photo_suffix(file.name):
+        raise DataError(f"'{file}' is one photo: give a folder of class folders, or a label table.")
+    if file.suffix.lower() in _ARCHIVE_SUFFIXES:
+        raise DataError(f"'{file}' is an archive: unpack it, and give the folder.")
+    if file.suffix and file.suffix.lower() not in TABLE_SUFFIXES:
+        raise DataError(
+            f"'{file}' is not a labelled set: give class folders, a CSV or Excel table, or an .npz file."
+        )
+    return read_label_table(file, options, progress)
+
+
+def _read_folder(folder: Path, options: SourceOptions, progress: Progress) -> Gathered:
+    if is_project(folder):
+        raise DataError(f"'{folder}' is a tellapart project: give the folder of photos instead.")
+    if gathered := read_metadata(folder, options, progress):
+        return gathered
+    if batches := batches_in(folder):
+        return _without_table(read_batches(folder, batches), options)
+    listing = walk(folder, progress)
+    gathered = read_class_folders(folder, listing)
+    if not gathered.samples:
+        raise DataError(_why_no_classes(folder, listing))
+    if len({sample.labels for sample in gathered.samples}) == 1 and (table := _table_beside(folder)):
+        gathered.notes.append(f"If the labels are in '{table}', give that file instead.")
+    return _without_table(gathered, options)
+
+
+def _without_table(gathered: Gathered, options: SourceOptions) -> Gathered:
+    if options != SourceOptions():
+        raise SettingError(
+            "--root, --label-column, --path-column and --tag-column are for label tables. "
+            "Give the table itself, or leave them out."
+        )
+    return gathered
+
+
+def _why_no_classes(folder: Path, listing: Listing) -> str:
+    photos = sum(found.problem is None for found in listing.files)
+    if table := _table_beside(folder):
+        return f"'{folder}' has no class folders with photos: if the labels are in '{table}', give that file."
+    if photos:
+        count = "1 photo" if photos == 1 else f"{photos:,} photos"
+        return f"'{folder}' has {count} but no class folders: put each class in a folder of its own."
+    if listing.files:
+        first = listing.files[0]
+        return f"'{folder}' holds no photos that can be read ('{'/'.join(first.parts)}': {first.problem})."
+    if any(folder.glob("**/data_batch_1")):
+        return f"'{folder}' holds CIFAR-10 as pickles, which are not safe to load: get the binary version."
+    return f"'{folder}' holds no photos: give a folder that has a folder of photos for each class."
+
+
+def _table_beside(folder: Path) -> Path | None:
+    suffixes = (TABLE_SUFFIXES - {".txt"}) | {".npz"}
+    tables = [file for file in folder.glob("[!.~]*") if file.suffix.lower() in suffixes]
+    return min(
+        tables, key=lambda file: (not file.name.startswith(("train", "label")), file.name), default=None
+    )
+
+
+def _photos_under(folder: Path, progress: Progress) -> list[Sample]:
+    if is_project(folder):
+        raise DataError(f"'{folder}' is a tellapart project: give photos, or a folder of them.")
+    if batches := batches_in(folder):
+        return [sample for batch in batches for sample in _rows_of(batch)]
+    locators = ["/".join(found.parts) for found in walk(folder, progress).files]
+    if not locators:
+        raise DataError(f"'{folder}' holds no photos: give photos, or a folder of them.")
+    return [Sample(locator=printable(locator), file=folder / locator) for locator in locators]
+
+
+def _holds_rows(file: Path) -> bool:
+    """A photo may have been saved as `.bin`."""
+    with file.open("rb") as stream:
+        return format_of(stream.read(SIGNATURE_BYTES)) is None
+
+
+def _rows_of(file: Path) -> list[Sample]:
+    name = printable(file.name)
+    return [Sample(locator=f"{name}#{row}", file=file, row=row) for row in range(count_rows(file))]
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DataError(f"Cannot read '{error.filename or path}': {str(error.strerror).lower()}.") from error
