@@ -25,7 +25,7 @@ from tellapart.photos.sources import open_source
 from tellapart.records.progress import no_progress
 from tellapart.records.samples import Sample, SourceOptions
 
-MIN_SIDE_PX = 448  # Twice the default network's side.
+SIDE_PX = 224  # The default network's. Training decodes at twice this.
 MEANS = ("mean_r", "mean_g", "mean_b", "quad_tl", "quad_tr", "quad_bl", "quad_br")
 FEWEST_LEVELS = 16  # For a file that has no one right display.
 
@@ -57,23 +57,28 @@ def fault_in(file: Path, expected: dict[str, str]) -> str | None:
     return f"{error:.1f} levels off" if error > float(expected["suggested_tolerance"]) else None
 
 
-def read_ours(file: Path) -> None:
-    decode(Sample(locator=file.name, file=file), min_side_px=MIN_SIDE_PX, white_level=None)
+def read_ours(file: Path) -> Image.Image:
+    return decode(Sample(locator=file.name, file=file), min_side_px=2 * SIDE_PX, white_level=None).image
 
 
-def read_in_full(file: Path) -> None:
-    with Image.open(file) as image:
-        ImageOps.exif_transpose(image, in_place=True)
+def read_in_full(file: Path) -> Image.Image:
+    image = Image.open(file)
+    ImageOps.exif_transpose(image, in_place=True)
+    return image
 
 
-def measure(read, files: list[Path]) -> tuple[float, float]:
-    """Seconds a photo, and the process's peak memory in megabytes."""
+def measure(read, files: list[Path]) -> tuple[float, float, float]:
+    """Seconds a photo to decode, and to reach the network's size; the process's peak megabytes."""
     read(files[0])
-    start = time.perf_counter()
+    decoding = framing = 0.0
     for file in files:
-        read(file)
-    seconds = (time.perf_counter() - start) / len(files)
-    return seconds, peak_megabytes()
+        start = time.perf_counter()
+        image = read(file)
+        decoding += time.perf_counter() - start
+        image.resize((SIDE_PX, SIDE_PX), Image.Resampling.BICUBIC)
+        framing += time.perf_counter() - start
+        del image
+    return decoding / len(files), framing / len(files), peak_megabytes()
 
 
 def peak_megabytes() -> float:
@@ -88,9 +93,11 @@ def time_reading(folder: Path) -> None:
     for name, read in (("tellapart", read_ours), ("full decode", read_in_full)):
         # A fresh process each, since a peak never comes down.
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            seconds[name], megabytes = pool.submit(measure, read, files).result()
-        print(f"{name}: {1000 * seconds[name]:.0f} ms a photo, peak memory {megabytes:.0f} MB")
-    print(f"Reading is {seconds['full decode'] / seconds['tellapart']:.1f} times as fast as a full decode")
+            decoding, framing, megabytes = pool.submit(measure, read, files).result()
+        seconds[name] = np.array([decoding, framing])
+        print(f"{name}: {1000 * decoding:.0f} ms, {1000 * framing:.0f} ms with resizing, {megabytes:.0f} MB")
+    decoding, framing = seconds["full decode"] / seconds["tellapart"]
+    print(f"Reading is {decoding:.1f} times as fast as a full decode, and {framing:.1f} with resizing")
 
 
 def time_listing(classes: int = 100, photos_each: int = 1000) -> None:

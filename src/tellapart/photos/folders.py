@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from tellapart.photos.gathering import Gathered
-from tellapart.photos.names import name_key, printable, quoted
+from tellapart.photos.names import clean_name, name_key, printable, quoted
 from tellapart.photos.splits import split_named
 from tellapart.photos.walking import Found, Listing
 from tellapart.records.samples import Sample, Skipped, Split
@@ -75,7 +75,7 @@ def _add(gathered: Gathered, found: Found, *, depth: int, split: Split | None) -
     """`depth` is the place of the class's name in the path."""
     if found.problem is not None or len(found.parts) < depth + 2:
         _skip(gathered, found, _LOOSE)
-    elif not found.parts[depth].strip():
+    elif not clean_name(found.parts[depth]):
         _skip(gathered, found, "its class folder's name is blank")
     else:
         locator = "/".join(found.parts)

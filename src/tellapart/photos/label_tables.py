@@ -1,6 +1,7 @@
 """Sets whose labels are in a table."""
 
 import os
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from tellapart.photos import columns
 from tellapart.photos.gathering import Gathered
 from tellapart.photos.labels import LABEL_HEADERS, Labels, NoLabelsError, is_predictions, read_labels
 from tellapart.photos.locating import Located, Place, locate
-from tellapart.photos.names import name_key, printable
+from tellapart.photos.names import name_key, printable, quoted
 from tellapart.photos.tables import Table, TableRow, header_key, read_table
 from tellapart.records.progress import Progress
 from tellapart.records.samples import Sample, Skipped, SourceOptions
@@ -58,6 +59,7 @@ def read_label_table(path: Path, options: SourceOptions, progress: Progress) -> 
         )
     _add_rows(gathered, table, names, labels, located, split_header, group_header)
     gathered.skipped += totals
+    _note_several_classes(gathered)
     if not gathered.samples:
         raise _nothing_usable(table, first_rows, located)
     return gathered
@@ -121,6 +123,14 @@ def _add_rows(
             )
             continue
         gathered.skipped.append(Skipped(path=name or str(table.path), reason=reason, row=row.number))
+
+
+def _note_several_classes(gathered: Gathered) -> None:
+    counts = Counter((sample.locator, sample.split) for sample in gathered.samples)
+    if several := [locator for (locator, _), count in counts.items() if count > 1]:
+        gathered.notes.append(
+            f"Rows give more than one class to {quoted(several)}. If the labels are tags, give --tag-column."
+        )
 
 
 def _locator(place: Place, root: Path) -> str:

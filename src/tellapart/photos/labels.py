@@ -153,6 +153,8 @@ def _classes(table: Table, header: str, notes: tuple[str, ...] = ()) -> Labels:
 def _listed_tags(table: Table, header: str) -> Labels:
     cells = table.column(header)
     lists, notes = split_lists(set(cells) - _ERRORS, header)
+    if not any(lists.values()):
+        raise NoLabelsError(f"The column '{header}' of '{table.path}' is empty. Fill in the tags.")
     return Labels(task="tags", of_rows=[lists.get(cell) for cell in cells], notes=notes)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 # Control codes, zero-width space, word joiner and byte-order mark. Joiners that shape a script stay.
 _INVISIBLE = dict.fromkeys((*range(9), *range(14, 28), 0x7F, 0x200B, 0x2060, 0xFEFF))
 _DIGITS = re.compile(r"(\d{1,100})")
+_STRAY_BYTES = re.compile(r"[\udc80-\udcff]+")
 _NAMES_SHOWN = 8
 
 
@@ -17,7 +18,7 @@ def clean_name(name: str) -> str:
 
 def name_key(name: str) -> str:
     """Equal for spellings that differ only in letter case, spaces or Unicode form."""
-    return unicodedata.normalize("NFC", clean_name(name).casefold())
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", clean_name(name)).casefold())
 
 
 def natural_key(name: str) -> tuple[tuple[str | int, ...], str]:
@@ -28,7 +29,13 @@ def natural_key(name: str) -> tuple[tuple[str | int, ...], str]:
 
 def printable(name: str) -> str:
     """A file name need not be valid Unicode, but whatever is stored or printed must be."""
-    return name if name.isascii() else name.encode("utf-8", "backslashreplace").decode()
+    if name.isascii():
+        return name
+    # Under an ASCII locale even a UTF-8 name arrives as stray bytes.
+    name = _STRAY_BYTES.sub(
+        lambda run: run[0].encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace"), name
+    )
+    return name.encode("utf-8", "backslashreplace").decode()
 
 
 def quoted(names: Sequence[str]) -> str:

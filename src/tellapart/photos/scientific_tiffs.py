@@ -1,11 +1,15 @@
 """TIFFs that Pillow cannot read or misreads: float colour, 64-bit values, and 16-bit planes."""
 
+import logging
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tellapart.photos.decoders import RefusedError, check_size
+
+# A damaged file gets our one reason. With no handler at all, Python would print tifffile's log too.
+logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
 def read_values(file: BinaryIO) -> NDArray[Any]:

@@ -165,6 +165,8 @@ def _parse_text(path: Path, data: bytes, keys: set[str]) -> tuple[Grid, tuple[st
 def _decode(path: Path, data: bytes) -> tuple[str, tuple[str, ...]]:
     from bs4 import UnicodeDammit
 
+    if not data.strip(b"\xef\xbb\xbf\xff\xfe"):  # Nothing, or only a byte-order mark.
+        return "", ()
     # A byte-order mark, else these in order. Guessing by letter statistics garbled short UTF-8 tables.
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"

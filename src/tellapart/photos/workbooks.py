@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from tellapart.errors import DataError
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineWorkbook
 
 Grid: TypeAlias = list[list[str]]
 
@@ -23,7 +23,7 @@ def read_sheets(path: Path, data: bytes) -> dict[str, Grid]:
     try:
         book = calamine.CalamineWorkbook.from_filelike(BytesIO(data))
         grids = {
-            sheet.name: _grid(book.get_sheet_by_name(sheet.name))
+            sheet.name: _grid(book, sheet.name)
             for sheet in book.sheets_metadata
             if sheet.visible == calamine.SheetVisibleEnum.Visible
             and sheet.typ == calamine.SheetTypeEnum.WorkSheet
@@ -36,14 +36,15 @@ def read_sheets(path: Path, data: bytes) -> dict[str, Grid]:
     return {name: grid for name, grid in grids.items() if any(map(any, grid))}
 
 
-def _grid(sheet: "CalamineSheet") -> Grid:
-    from python_calamine import CalamineError
+def _grid(book: "CalamineWorkbook", name: str) -> Grid:
+    from python_calamine import MergedCellsNotSupported
 
-    grid = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     try:
-        merged = sheet.merged_cell_ranges or []
-    except CalamineError:  # OpenDocument's are not reported.
-        merged = []
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # OpenDocument's are not reported.
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    grid = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     # A label merged down several rows is shown beside each of them, but stored in the first.
     for (top, left), (bottom, _) in merged:
         for row in grid[top + 1 : bottom + 1]:
