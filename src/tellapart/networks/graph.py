@@ -1,0 +1,93 @@
+"""Writing ONNX graphs, and cutting them at named tensors."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import ArrayLike, NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+# The oldest that have antialiased Resize and Gelu, so that the most runtimes open the file.
+OPSET = 20
+IR_VERSION = 9
+
+UINT8, INT64, FLOAT = TensorProto.UINT8, TensorProto.INT64, TensorProto.FLOAT
+
+TensorType = tuple[int, Sequence[int | str]]
+
+
+class Graph:
+    """An ONNX model under construction. Methods take and return the names of tensors."""
+
+    def __init__(self, start: bytes | None = None) -> None:
+        """Empty, or going on from a model that this class wrote."""
+        if start:
+            self._model = onnx.load_model_from_string(start)
+        else:
+            self._model = onnx.ModelProto(ir_version=IR_VERSION, producer_name="tellapart")
+            self._model.opset_import.add(domain="", version=OPSET)
+            self._model.graph.name = "tellapart"
+        self._stage = "head" if start else "network"
+        self._names_made = 0
+
+    def input(self, name: str, tensor_type: TensorType) -> str:
+        self._model.graph.input.append(helper.make_tensor_value_info(name, *tensor_type))
+        return name
+
+    def op(self, op_type: str, *inputs: str, name: str | None = None, **attributes: Any) -> str:
+        name = name or self._new_name(op_type)
+        self._model.graph.node.append(helper.make_node(op_type, inputs, [name], **attributes))
+        return name
+
+    def split(self, tensor: str, parts: int) -> list[str]:
+        names = [self._new_name("Split") for _ in range(parts)]
+        self._model.graph.node.append(helper.make_node("Split", [tensor], names, num_outputs=parts))
+        return names
+
+    def constant(self, array: NDArray[Any]) -> str:
+        name = self._new_name("constant")
+        self._model.graph.initializer.append(numpy_helper.from_array(array, name))
+        return name
+
+    def ints(self, values: ArrayLike) -> str:
+        return self.constant(np.asarray(values, np.int64))
+
+    def floats(self, values: ArrayLike) -> str:
+        return self.constant(np.asarray(values, np.float32))
+
+    def halves(self, values: ArrayLike) -> str:
+        """Stored as float16, which halves the file. Runtimes fold the cast once, when they load it."""
+        return self.op("Cast", self.constant(np.asarray(values, np.float16)), to=FLOAT)
+
+    def serialise(self, outputs: Mapping[str, TensorType], metadata: Mapping[str, str]) -> bytes:
+        del self._model.graph.output[:]
+        self._model.graph.output.extend(
+            helper.make_tensor_value_info(name, *tensor_type) for name, tensor_type in outputs.items()
+        )
+        helper.set_model_props(self._model, dict(metadata))
+        return self._model.SerializeToString()
+
+    def _new_name(self, stem: str) -> str:
+        self._names_made += 1
+        return f"{self._stage}/{stem}_{self._names_made}"
+
+
+def cut(model: bytes, inputs: Mapping[str, TensorType], outputs: Sequence[str]) -> bytes:
+    """The part of a model that computes `outputs` from `inputs`."""
+    whole = onnx.load_model_from_string(model)
+    needed, nodes = set(outputs), []
+    for node in reversed(whole.graph.node):
+        if needed.intersection(node.output).difference(inputs):
+            nodes.append(node)
+            needed.update(node.input)
+    part = helper.make_graph(
+        nodes[::-1],
+        whole.graph.name,
+        [helper.make_tensor_value_info(name, *tensor_type) for name, tensor_type in inputs.items()],
+        [helper.make_empty_tensor_value_info(name) for name in outputs],
+        [constant for constant in whole.graph.initializer if constant.name in needed],
+    )
+    return helper.make_model(
+        part, ir_version=whole.ir_version, opset_imports=whole.opset_import
+    ).SerializeToString()

@@ -1,0 +1,49 @@
+"""Which number in a photo's features comes from where."""
+
+import numpy as np
+
+from tellapart.records.arrays import Floats
+from tellapart.records.framing import Recipe
+
+PATCH_PX = 14
+TAPPED_BLOCKS = (3, 6, 9, 12)
+WIDTHS = {"dinov2-small": 384, "dinov2-base": 768}
+
+# Each part of one view, in order, with its say in the head. Giving the early blocks an equal say
+# wins ordinary cross-validation, because they recognise the shoot, and loses on new shoots.
+PARTS = {
+    "class_3": 0.3,
+    "mean_3": 0.3,
+    "class_6": 0.3,
+    "mean_6": 0.3,
+    "class_9": 0.3,
+    "mean_9": 0.3,
+    "class_12": 1.0,
+    "mean_12": 0.3,
+    "max_12": 0.5,
+    "min_12": 0.5,
+}
+
+
+def feature_count(recipe: Recipe) -> int:
+    return sum(WIDTHS[view.network] for view in recipe.views) * len(PARTS)
+
+
+def emphasis(recipe: Recipe) -> Floats:
+    """[features]: how much each counts in the head, once standardised."""
+    return np.concatenate([np.repeat(list(PARTS.values()), WIDTHS[view.network]) for view in recipe.views])
+
+
+def appearance_columns(recipe: Recipe) -> slice:
+    """Early blocks, which see light, texture and background: they tell one shoot from another."""
+    return _columns(recipe, "class_3", "mean_6")
+
+
+def meaning_columns(recipe: Recipe) -> slice:
+    """The last class token, which says what the photo shows."""
+    return _columns(recipe, "class_12", "class_12")
+
+
+def _columns(recipe: Recipe, first: str, last: str) -> slice:
+    width, names = WIDTHS[recipe.views[0].network], list(PARTS)
+    return slice(names.index(first) * width, (names.index(last) + 1) * width)

@@ -1,0 +1,54 @@
+"""Running graphs on ONNX Runtime with every core busy."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeAlias, TypeVar
+
+from loky import cpu_count
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, on import.
+import onnxruntime  # noqa: E402
+
+onnxruntime.disable_telemetry_events()
+
+Session: TypeAlias = onnxruntime.InferenceSession
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_FATAL_ONLY = 4
+_ITEMS_AHEAD_PER_STREAM = 4
+
+
+def open_session(model: bytes | Path) -> Session:
+    """A session that many streams share. Each call runs on its caller's thread alone.
+
+    One photo for each core is faster than all cores on one photo, and an answer then depends on
+    neither the other photos nor the number of cores.
+    """
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.inter_op_num_threads = 1
+    options.log_severity_level = _FATAL_ONLY
+    # Both would keep a buffer for every photo size that they meet.
+    options.enable_mem_pattern = False
+    options.enable_cpu_mem_arena = False
+    return Session(model, options, providers=["CPUExecutionProvider"])
+
+
+def in_streams(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map` on one thread for each usable core: in order, and never far ahead of its reader."""
+    streams = cpu_count()  # Unlike os.cpu_count, this respects a container's limit.
+    pool = ThreadPoolExecutor(streams)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) >= streams * _ITEMS_AHEAD_PER_STREAM:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,46 @@
+"""Samples together with what was computed from their pixels."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tellapart.records.arrays import FeatureRows, Ints, Mask
+from tellapart.records.framing import Recipe
+from tellapart.records.samples import PhotoFacts, Sample
+
+
+@dataclass(frozen=True, kw_only=True)
+class Examined:
+    """Readable photos. The first four fields are in step, one entry a photo."""
+
+    samples: tuple[Sample, ...]
+    hashes: tuple[str, ...]
+    facts: tuple[PhotoFacts, ...]
+    features: FeatureRows
+    recipe: Recipe
+    thumbnail: Callable[[Sample], bytes | None]
+    """A small JPEG, from the cache or read afresh. None if the photo has gone."""
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def subset(self, chosen: Ints | Mask) -> "Examined":
+        rows = np.arange(len(self))[chosen]
+        return replace(
+            self,
+            samples=tuple(self.samples[row] for row in rows),
+            hashes=tuple(self.hashes[row] for row in rows),
+            facts=tuple(self.facts[row] for row in rows),
+            features=self.features.subset(rows),
+        )
+
+    def truth(self, classes: Sequence[str]) -> Mask:
+        """[photos, classes]: which labels each photo carries. Labels outside `classes` are ignored."""
+        column = {label: index for index, label in enumerate(classes)}
+        truth = np.zeros((len(self), len(classes)), bool)
+        for row, sample in enumerate(self.samples):
+            for label in sample.labels:
+                if label in column:
+                    truth[row, column[label]] = True
+        return truth

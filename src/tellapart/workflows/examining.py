@@ -1,0 +1,150 @@
+"""From samples to features and facts, computing only what the cache lacks."""
+
+import hashlib
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
+import numpy as np
+
+from tellapart.errors import UnreadablePhotoError
+from tellapart.networks.cache import Cache
+from tellapart.networks.extractor import EXTRACTOR_VERSION, Extractor
+from tellapart.networks.layout import feature_count
+from tellapart.networks.runtime import in_streams
+from tellapart.networks.weights import WEIGHTS
+from tellapart.photos import facts
+from tellapart.photos.reading import READER_VERSION, Decoded, content_hash, decode
+from tellapart.records.arrays import FeatureRows, Floats
+from tellapart.records.examined import Examined
+from tellapart.records.progress import Progress
+from tellapart.records.samples import PhotoFacts, Sample, Skipped
+
+# A file this fresh could change again within one tick of a coarse file system's clock.
+_SETTLED_AFTER_S = 2
+
+
+class Examiner:
+    """Examines photos with one extractor, through one open cache."""
+
+    def __init__(self, extractor: Extractor, cache: Cache, progress: Progress) -> None:
+        self._extractor, self._cache, self._progress = extractor, cache, progress
+        self._recipe = recipe = extractor.recipe
+        reading = (READER_VERSION, recipe.white_level, recipe.decode_side_px)
+        weights = [WEIGHTS[view.network].sha256 for view in recipe.views]
+        self._features_key = _key_prefix("features", reading, EXTRACTOR_VERSION, recipe, weights)
+        self._facts_key = _key_prefix("facts", reading, facts.FACTS_VERSION)
+        self._thumbnail_key = _key_prefix("thumbnail", reading, facts.FACTS_VERSION)
+
+    def examine(self, samples: Sequence[Sample]) -> tuple[Examined, list[Skipped]]:
+        """The readable samples, in order, and why each of the others was skipped."""
+        hashes = self.identify(samples)
+        first = {h: s for h, s in zip(hashes[::-1], samples[::-1], strict=True) if isinstance(h, str)}
+        row_of = {content: row for row, content in enumerate(dict.fromkeys(h for h in hashes if h in first))}
+        matrix = np.empty((len(row_of), feature_count(self._recipe)), np.float32)
+        described = self._describe_all(first, row_of, matrix)
+
+        kept, skipped = [], []
+        for sample, content in zip(samples, hashes, strict=True):
+            outcome = described[content] if isinstance(content, str) else content
+            if isinstance(outcome, PhotoFacts):
+                kept.append((sample, str(content), outcome))
+            else:
+                skipped.append(Skipped(path=sample.path, reason=outcome.reason))
+        examined = Examined(
+            samples=tuple(sample for sample, _, _ in kept),
+            hashes=tuple(content for _, content, _ in kept),
+            facts=tuple(photo_facts for _, _, photo_facts in kept),
+            features=FeatureRows(matrix, np.array([row_of[content] for _, content, _ in kept], int)),
+            recipe=self._recipe,
+            thumbnail=self.thumbnail,
+        )
+        return examined, skipped
+
+    def identify(self, samples: Sequence[Sample]) -> list[str | UnreadablePhotoError]:
+        """Each sample's content hash. An unchanged file is not read again."""
+        keys = [_unchanged_key(sample) for sample in samples]
+        known = dict(self._cache.get_many([key for key in keys if key]))
+        hashes: list[str | UnreadablePhotoError] = []
+        for sample, key in zip(samples, keys, strict=True):
+            try:
+                hashes.append(known[key].decode() if key in known else self._hash(sample, key))
+            except UnreadablePhotoError as error:
+                hashes.append(error.with_traceback(None))
+            self._progress("Checking files", len(hashes), len(samples))
+        return hashes
+
+    def thumbnail(self, sample: Sample) -> bytes | None:
+        try:
+            key = _unchanged_key(sample)
+            known = self._cache.get(key) if key else None
+            content = known.decode() if known else self._hash(sample, key)
+            return self._cache.get(self._thumbnail_key + content) or facts.thumbnail(
+                self._decode(sample).image
+            )
+        except UnreadablePhotoError:
+            return None
+
+    def _hash(self, sample: Sample, key: str | None) -> str:
+        content = content_hash(sample)
+        if key:
+            self._cache.put(key, content.encode())
+        return content
+
+    def _decode(self, sample: Sample) -> Decoded:
+        return decode(sample, min_side_px=self._recipe.decode_side_px, white_level=self._recipe.white_level)
+
+    def _describe_all(
+        self, samples: dict[str, Sample], row_of: dict[str, int], matrix: Floats
+    ) -> dict[str, PhotoFacts | UnreadablePhotoError]:
+        """Facts by content hash. Fills `matrix` with the features."""
+        lacking_features = set(row_of)
+        for content, value in self._cached(self._features_key, row_of):
+            matrix[row_of[content]] = np.frombuffer(value, "<f4")
+            lacking_features.remove(content)
+        described: dict[str, PhotoFacts | UnreadablePhotoError] = {
+            content: msgspec.msgpack.decode(value, type=PhotoFacts)
+            for content, value in self._cached(self._facts_key, row_of)
+        }
+
+        def compute(content: str) -> PhotoFacts | UnreadablePhotoError:
+            try:
+                photo = self._decode(samples[content])
+            except UnreadablePhotoError as error:
+                return UnreadablePhotoError(error.path, error.reason)  # Without the frames that hold pixels.
+            if content in lacking_features:
+                matrix[row_of[content]] = features = self._extractor.features(np.asarray(photo.image))
+                self._cache.put(self._features_key + content, features.astype("<f4").tobytes())
+            photo_facts = facts.describe(photo.image, photo.header)
+            self._cache.put(self._thumbnail_key + content, facts.thumbnail(photo.image))
+            self._cache.put(self._facts_key + content, msgspec.msgpack.encode(photo_facts))
+            return photo_facts
+
+        new = [content for content in row_of if content in lacking_features or content not in described]
+        for done, outcome in enumerate(in_streams(compute, new), 1):
+            described[new[done - 1]] = outcome
+            self._progress("Reading new photos", done, len(new))
+        return described
+
+    def _cached(self, prefix: str, contents: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        for key, value in self._cache.get_many([prefix + content for content in contents]):
+            yield key.removeprefix(prefix), value
+
+
+def _key_prefix(kind: str, *depends_on: object) -> str:
+    return f"{kind}:{hashlib.sha256(msgspec.json.encode(depends_on)).hexdigest()[:16]}:"
+
+
+def _unchanged_key(sample: Sample) -> str | None:
+    """A key that changes whenever the file may have. None if that cannot be told."""
+    try:
+        status = sample.file.stat()
+    except OSError:
+        return None
+    if abs(time.time() - max(status.st_mtime, status.st_ctime)) < _SETTLED_AFTER_S:
+        return None
+    identity = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return (
+        "hash:"
+        + hashlib.sha256(ascii((str(sample.file.absolute()), sample.row, identity)).encode()).hexdigest()[:32]
+    )
