@@ -1,0 +1,296 @@
+"""Results in plain sentences, for the terminal and the pages alike. None claims more than its numbers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal
+
+from tellapart.pages.kinds import KINDS
+from tellapart.pages.wording import (
+    counted,
+    estimate_text,
+    interval_text,
+    listed,
+    named,
+    percent,
+    rate_text,
+    setting_text,
+)
+from tellapart.records.findings import Finding
+from tellapart.records.runs import AnyRun, Opening
+from tellapart.records.scores import AnyScore, Catch, CurvePoint, Score, TagsScore
+
+__all__ = [
+    "acceptance_sentence",
+    "balance_sentences",
+    "baseline",
+    "catch_sentences",
+    "curve_sentence",
+    "findings_sentence",
+    "group_sentences",
+    "interval_text",
+    "measure_name",
+    "next_steps",
+    "opening_sentence",
+    "percent",
+    "score_sentence",
+    "summary",
+]
+
+_SCORES_AGREE_WITHIN = 0.02
+_SCORES_FAR_APART = 0.08
+_SMALL_SET_PHOTOS = 65
+_RISING_GAIN = 0.015
+_UNEQUAL_CLASS_RATIO = 1.5
+
+
+def measure_name(score: AnyScore) -> str:
+    return "balanced accuracy" if isinstance(score, Score) else "mean average precision"
+
+
+def baseline(score: AnyScore) -> float:
+    """What guessing scores, on the scale of `score.value`."""
+    if isinstance(score, Score):
+        return score.baseline_balanced_accuracy
+    return score.baseline_mean_average_precision
+
+
+def score_sentence(score: AnyScore) -> str:
+    return (
+        f"{measure_name(score).capitalize()} is {estimate_text(score.value, score.interval)} "
+        f"on {counted(score.photos, 'photo')}; guessing scores {percent(baseline(score))}."
+    )
+
+
+def summary(run: AnyRun) -> list[str]:
+    """How good the model is, how sure that is, and what it confuses."""
+    return [
+        *_inheritance(run),
+        _headline(run.validation),
+        _two_scores(run),
+        *_unscored(run),
+        *_weak_spots(run.validation),
+        acceptance_sentence(run.validation),
+        *balance_sentences(run),
+    ]
+
+
+def _inheritance(run: AnyRun) -> list[str]:
+    if run.inherited_from is None:
+        return []
+    return [
+        "This final model learned from every photo, so none is left to score it. "
+        f"Its scores are inherited from run {run.inherited_from}."
+    ]
+
+
+def _headline(score: AnyScore) -> str:
+    expected = f"On photos from a new day, expect a {measure_name(score)} of about "
+    meaning = (
+        "the share of photos it gets right, with every class counting equally"
+        if isinstance(score, Score)
+        else "how well it ranks the photos that have a tag above those that do not"
+    )
+    return (
+        f"{expected}{estimate_text(score.value, score.interval)}. That is {meaning}, measured on "
+        f"{counted(score.photos, 'held-out photo')}. Guessing scores {percent(baseline(score))}."
+    )
+
+
+def _two_scores(run: AnyRun) -> str:
+    similar = run.validation_similar
+    gap = similar.value - run.validation.value
+    sentence = f"On more photos like these, expect {estimate_text(similar.value, similar.interval)}."
+    if gap > _SCORES_AGREE_WITHIN:
+        return f"{sentence} That is higher because the model may learn from a photo's look-alikes."
+    return sentence
+
+
+def _unscored(run: AnyRun) -> list[str]:
+    score = run.validation
+    scored = {part.label for part in (score.classes if isinstance(score, Score) else score.tags)}
+    missing = [label for label in run.classes if label not in scored]
+    if not missing:
+        return []
+    verb = "is" if len(missing) == 1 else "are"
+    return [f"{named(missing)} {verb} learned but not scored: scoring takes at least two groups of photos."]
+
+
+def _weak_spots(score: AnyScore) -> list[str]:
+    if isinstance(score, TagsScore):
+        weakest = min(score.tags, key=lambda tag: tag.average_precision, default=None)
+        if weakest is None or len(score.tags) == 1 or weakest.average_precision == 1:
+            return []
+        figure = estimate_text(weakest.average_precision, weakest.average_precision_interval)
+        return [f"The weakest tag is '{weakest.label}', with an average precision of {figure}."]
+    mistakes = [cell for cell in score.confusion if cell.label != cell.predicted]
+    if not mistakes:
+        return ["It made no mistake on the held-out photos."]
+    worst, *others = sorted(mistakes, key=lambda cell: -cell.photos)
+    if others and worst.photos == 1:
+        return ["No mix-up between two classes happened more than once."]
+    tied = bool(others) and others[0].photos == worst.photos
+    lead = "One of its commonest mistakes" if tied else "Its commonest mistake"
+    class_photos = sum(cell.photos for cell in score.confusion if cell.label == worst.label)
+    return [
+        f"{lead} is taking '{worst.label}' for '{worst.predicted}' "
+        f"({worst.photos:,} of {counted(class_photos, 'photo')})."
+    ]
+
+
+def acceptance_sentence(score: AnyScore) -> str:
+    acceptance = score.acceptance
+    lead = f"Asked to be at least {setting_text(acceptance.accept_at)} sure, it accepts"
+    if acceptance.accepted_right is None:
+        return f"{lead} none of the photos, so every answer needs a person's check."
+    right = "were right" if isinstance(score, Score) else "had every tag right"
+    rest = " The rest are marked for a person to check." if acceptance.accepted < 1 else ""
+    return (
+        f"{lead} {percent(acceptance.accepted)} of photos, and {percent(acceptance.accepted_right.value)} "
+        f"of those {right} (95% interval {interval_text(acceptance.accepted_right.interval)}).{rest}"
+    )
+
+
+def balance_sentences(run: AnyRun) -> list[str]:
+    """A warning where classes differ in size, or nothing."""
+    sizes = [count.training for count in run.class_counts if count.training]
+    if run.task == "tags" or not sizes or max(sizes) < _UNEQUAL_CLASS_RATIO * min(sizes):
+        return []
+    return [
+        f"Probabilities treat the classes as equally common, though they have from {min(sizes):,} "
+        f"to {max(sizes):,} photos here. A rare class is less likely than its probability says."
+    ]
+
+
+def group_sentences(run: AnyRun) -> list[str]:
+    """Which rule made how many groups."""
+    sentences = [
+        f"Kept together ({rule.description}): {counted(rule.photos, 'photo')} "
+        f"in {counted(rule.groups, 'group')}."
+        for rule in run.group_rules
+        if rule.groups
+    ]
+    return sentences or ["No photos were found to belong together, so each is a group of its own."]
+
+
+def catch_sentences(run: AnyRun) -> list[str]:
+    return [_catch_sentence(catch) for catch in run.catches]
+
+
+def _catch_sentence(catch: Catch) -> str:
+    target = setting_text(catch.target_recall)
+    moved = f"With its threshold moved to catch {target}" if catch.lean else "With no change of threshold"
+    before = f", against {percent(catch.false_alarms_before.value)} before" if catch.lean else ""
+    sentence = (
+        f"{moved}, the model finds {rate_text(catch.recall)} of held-out '{catch.label}' photos. "
+        f"It raises a false alarm on {rate_text(catch.false_alarms)} of the others{before}."
+    )
+    if not catch.enough_examples:
+        return (
+            f"{sentence} There are too few examples to promise {target}: that takes at least "
+            f"{counted(catch.photos_needed, 'independent photo')} of '{catch.label}'."
+        )
+    if catch.recall.value < catch.target_recall:
+        return f"{sentence} That falls short of the {target} asked for."
+    return sentence
+
+
+def opening_sentence(opening: Opening[Score] | Opening[TagsScore]) -> str:
+    sentence = score_sentence(opening.score)
+    if opening.look == 1:
+        return f"Sealed test of run {opening.run}: {sentence[0].lower()}{sentence[1:]}"
+    return (
+        f"Sealed test of run {opening.run}, second look: {sentence[0].lower()}{sentence[1:]} "
+        f"The test set had been opened for {counted(opening.look - 1, 'earlier run')}, "
+        "so choices made since may flatter this score."
+    )
+
+
+def findings_sentence(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.kind for finding in findings)
+    parts = [
+        counted(counts[kind], words.singular, words.plural) for kind, words in KINDS.items() if counts[kind]
+    ]
+    return f"The audit found {listed(parts) or 'nothing to look at'}."
+
+
+def _last_stretch(curve: Sequence[CurvePoint]) -> tuple[CurvePoint, CurvePoint]:
+    """The point nearest half the photos, and the last. Neighbouring points differ mostly by noise."""
+    *earlier, last = sorted(curve, key=lambda point: point.photos)
+    return min(earlier, key=lambda point: abs(2 * point.photos - last.photos)), last
+
+
+def _curve_trend(curve: Sequence[CurvePoint]) -> Literal["unknown", "rising", "level"]:
+    if len(curve) < 2:
+        return "unknown"
+    half, last = _last_stretch(curve)
+    return "rising" if last.score - half.score >= _RISING_GAIN else "level"
+
+
+def curve_sentence(curve: Sequence[CurvePoint]) -> str:
+    """Whether more photos would help."""
+    trend = _curve_trend(curve)
+    if trend == "unknown":
+        return "There are too few groups of photos to tell whether more would help."
+    half, last = _last_stretch(curve)
+    evidence = (
+        f"the score was {percent(half.score)} with {counted(half.photos, 'photo')} "
+        f"and {percent(last.score)} with {last.photos:,}"
+    )
+    if trend == "rising":
+        return f"More photos would probably help: {evidence}."
+    return f"There is little sign that more photos of the same kind would raise the score: {evidence}."
+
+
+def next_steps(run: AnyRun) -> list[str]:
+    """What to do next, most pressing first."""
+    steps = [*_guessing_step(run.validation), *_grouping_step(run)]
+    if any(finding.kind != "duplicate" for finding in run.findings):
+        steps.append(
+            f"{findings_sentence(run.findings)} Look at the findings, fill in decisions.csv, "
+            "and pass it to `tellapart train --corrections`."
+        )
+    if _curve_trend(run.learning_curve) == "rising":
+        steps.append(curve_sentence(run.learning_curve))
+    return [*steps, *_test_step(run)]
+
+
+def _guessing_step(score: AnyScore) -> list[str]:
+    if score.interval[0] > baseline(score):
+        return []
+    verdict = (
+        "no better than guessing" if score.value <= baseline(score) else "not clearly better than guessing"
+    )
+    return [
+        f"Do not rely on this model yet: it is {verdict}. Check the labels, add photos, "
+        "and make sure that the difference can be seen in them."
+    ]
+
+
+def _grouping_step(run: AnyRun) -> list[str]:
+    if run.settings.group_by or any(rule.rule == "given" for rule in run.group_rules):
+        return []
+    if run.validation_similar.value - run.validation.value >= _SCORES_FAR_APART:
+        reason = "The two scores are far apart, so look-alike photos matter in this set"
+    elif run.counts.training <= _SMALL_SET_PHOTOS:
+        reason = f"With only {counted(run.counts.training, 'photo')}, related shots are hard to detect"
+    else:
+        return []
+    return [
+        f"{reason}. If several photos show one object, place or day, say which with `--group-by`, "
+        "or the score may be too high."
+    ]
+
+
+def _test_step(run: AnyRun) -> list[str]:
+    if run.inherited_from is not None:
+        return []
+    if run.test is not None:
+        return ["To ship a model that learns from the test photos too, run `tellapart train --final`."]
+    if not run.counts.test:
+        return [
+            "There is no sealed test set. Check the model on new labelled photos with `tellapart evaluate`."
+        ]
+    return [
+        f"This run has not been scored on the {counted(run.counts.test, 'sealed test photo')}. "
+        "When you have finished making changes, run `tellapart test`."
+    ]
