@@ -1,0 +1,89 @@
+"""Groups from the camera's clock: one day, or failing that one burst."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+import numpy as np
+
+from tellapart.project.group_limits import LimitedGroups
+from tellapart.records.arrays import Ints
+from tellapart.records.samples import PhotoHeader
+
+# The pauses that end a burst, longest first. A time-lapse is one endless burst until they are short.
+_PAUSES_S = (120, 15, 2)
+# No camera takes this many different photos in a second: its clock has stopped.
+_MOST_PHOTOS_A_SECOND = 30
+
+_Shot = tuple[datetime, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimeLinks:
+    days: Ints
+    bursts: Ints
+    notes: tuple[str, ...]
+
+
+def join_by_time(headers: Sequence[PhotoHeader], copies: Ints, groups: LimitedGroups) -> TimeLinks:
+    """Joins each author's or camera's day in `groups`. A day that it refuses is joined burst by burst."""
+    days, bursts = np.arange(len(headers)), np.arange(len(headers))
+    whole_days, stopped = _days(headers, copies)
+    refused = []
+    for shots in whole_days:
+        rows = [row for _, row in shots]
+        if groups.try_join(rows):
+            days[rows] = rows[0]
+            continue
+        refused += rows
+        for burst in _join_bursts(shots, _PAUSES_S, groups):
+            bursts[burst] = burst[0]
+    notes = []
+    if refused:
+        instead = (
+            "only shots taken moments apart stay together"
+            if (bursts != np.arange(len(headers))).any()
+            else "their times are not used"
+        )
+        notes.append(
+            f"For {len(refused):,} photos, keeping a camera's whole day together would put most of a class "
+            f"in one group, so {instead}. Photos from more days would give a safer score."
+        )
+    if stopped:
+        notes.append(
+            f"{stopped:,} photos have times that repeat to the second, as from an unset clock. "
+            "Their times are not used."
+        )
+    return TimeLinks(days=days, bursts=bursts, notes=tuple(notes))
+
+
+def _days(headers: Sequence[PhotoHeader], copies: Ints) -> tuple[list[list[_Shot]], int]:
+    """Each day's shots in order, and how many photos were left out for a stopped clock."""
+    moments: dict[tuple[str, datetime], list[int]] = defaultdict(list)
+    for row, header in enumerate(headers):
+        if header.taken_at:
+            moments[header.author or header.camera or "", header.taken_at.replace(tzinfo=None)].append(row)
+    days: dict[tuple[str, date], list[_Shot]] = defaultdict(list)
+    stopped = 0
+    for (who, when), rows in sorted(moments.items()):
+        if len(set(copies[rows].tolist())) > _MOST_PHOTOS_A_SECOND:
+            stopped += len(rows)
+        else:
+            days[who, when.date()] += [(when, row) for row in rows]
+    return list(days.values()), stopped
+
+
+def _join_bursts(shots: list[_Shot], pauses_s: Sequence[int], groups: LimitedGroups) -> Iterator[list[int]]:
+    """The rows of each burst that `groups` accepts."""
+    if not pauses_s:
+        return
+    start = 0
+    for end in range(1, len(shots) + 1):
+        if end == len(shots) or (shots[end][0] - shots[end - 1][0]).total_seconds() > pauses_s[0]:
+            rows = [row for _, row in shots[start:end]]
+            if groups.try_join(rows):
+                yield rows
+            else:
+                yield from _join_bursts(shots[start:end], pauses_s[1:], groups)
+            start = end

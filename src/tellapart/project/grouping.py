@@ -1,0 +1,97 @@
+"""Which photos must stay together: the rules, in the order in which they are trusted."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from tellapart.learning.exposures import exposure_pairs
+from tellapart.learning.lookalikes import look_alike_pairs
+from tellapart.learning.partitions import join, numbered
+from tellapart.networks.layout import appearance_columns
+from tellapart.photos.names import quoted
+from tellapart.project.attributes import values_by
+from tellapart.project.group_limits import LimitedGroups
+from tellapart.project.group_times import join_by_time
+from tellapart.records.arrays import Ints, Mask
+from tellapart.records.examined import Examined
+from tellapart.records.groups import Grouping
+from tellapart.records.runs import GroupRule
+from tellapart.records.samples import SKETCH_SIDE_PX
+
+_RuleName = Literal["given", "copies", "exposures", "day", "burst", "look_alikes"]
+
+
+def find_groups(
+    photos: Examined, truth: Mask, copies: Ints, group_by: Sequence[str], *, look_alikes: bool = True
+) -> Grouping:
+    """Groups for `photos`, whose labels are `truth` [photos, classes] and whose `copies` share a number.
+
+    The links "given", "copies" and "exposures" do not depend on the labels. The other rules read
+    them only to refuse a group that would hold most of a class.
+    """
+    copies = numbered(copies.tolist())
+    distinct = _one_of_each(copies, photos.hashes)
+    given, notes = _given(photos, group_by)
+    exposures = _exposures(photos, distinct, copies, join(given, copies))
+
+    growing = LimitedGroups(join(given, copies, exposures), copies, truth)
+    times = join_by_time([facts.header for facts in photos.facts], copies, growing)
+    known = growing.partition()
+    if look_alikes:
+        features, columns = photos.features.subset(distinct), appearance_columns(photos.recipe)
+        for pair in distinct[look_alike_pairs(features, columns, known[distinct])].tolist():
+            growing.try_join(pair)
+    groups = growing.partition()
+
+    shared = f"the same {quoted(group_by)}" if group_by else "the same group in the source"
+    made = [
+        (_rule("given", shared, given, np.arange(len(photos))), given),
+        (_rule("copies", "copies of one picture", copies, np.arange(len(photos))), copies),
+        (_rule("exposures", "one object at several exposures", exposures, copies), exposures),
+        (_rule("day", "one author or camera on one day", times.days, copies), times.days),
+        (_rule("burst", "one burst of shots", times.bursts, copies), times.bursts),
+    ]
+    rules = [rule for rule, _ in made] + [_rule("look_alikes", "shots that look alike", groups, known)]
+    return Grouping(
+        links={rule.rule: link for rule, link in made if rule.groups or rule.rule == "copies"},
+        known=known,
+        groups=groups,
+        rules=tuple(rule for rule in rules if rule.groups),
+        notes=(*notes, *times.notes),
+    )
+
+
+def _one_of_each(copies: Ints, hashes: Sequence[str]) -> Ints:
+    """A row for each distinct picture. Content alone picks and orders them, so names and order cannot."""
+    by_content = np.array(sorted(range(len(hashes)), key=hashes.__getitem__), int)
+    return by_content[np.sort(np.unique(copies[by_content], return_index=True)[1])]
+
+
+def _given(photos: Examined, group_by: Sequence[str]) -> tuple[Ints, list[str]]:
+    columns = [values_by(photos, key) for key in group_by] or [[sample.group for sample in photos.samples]]
+    values = [None if None in row else row for row in zip(*columns, strict=True)]
+    notes = []
+    for key, column in zip(group_by or ["group"], columns, strict=True):
+        if (missing := column.count(None)) and (group_by or any(column)):
+            notes.append(
+                f"{missing:,} of {len(photos):,} photos {'has' if missing == 1 else 'have'} no value for "
+                f"{quoted([key])}, so only the other rules can group {'it' if missing == 1 else 'them'}."
+            )
+    return numbered(values), notes
+
+
+def _exposures(photos: Examined, distinct: Ints, copies: Ints, certain: Ints) -> Ints:
+    sketches = np.frombuffer(b"".join(photos.facts[row].sketch for row in distinct), np.uint8)
+    together, alone = LimitedGroups(certain, copies), LimitedGroups(copies, copies)
+    for pair in distinct[exposure_pairs(sketches.reshape(-1, SKETCH_SIDE_PX, SKETCH_SIDE_PX))].tolist():
+        if together.try_join(pair):
+            alone.try_join(pair)
+    return alone.partition()
+
+
+def _rule(name: _RuleName, description: str, link: Ints, finer: Ints) -> GroupRule:
+    """Counts the parts of `link` that hold more than one part of `finer`."""
+    parts = np.unique(link * len(link) + finer) // max(len(link), 1)
+    made = np.bincount(parts) > 1
+    return GroupRule(rule=name, description=description, groups=int(made.sum()), photos=int(made[link].sum()))
