@@ -89,6 +89,11 @@ class PhotoFacts:
     header: PhotoHeader
     sketch: bytes
     """The whole picture in grey, stretched to `SKETCH_SIDE_PX` square, one byte a pixel."""
+    swatch: bytes
+    """The same in colour, `SWATCH_SIDE_PX` square, three bytes a pixel."""
+    sharpness: float
+    """How steep its edges are at thumbnail size, whatever their contrast. Near 0 for a blur."""
 
 
 SKETCH_SIDE_PX = 64
+SWATCH_SIDE_PX = 16
