@@ -1,19 +1,118 @@
-"""One scene shot at several exposures."""
+"""One object shot at several exposures: features propose pairs, and the pixels decide.
+
+Exposure multiplies brightness, so it leaves the fine detail of the logarithm alone. Two shots are
+seldom cropped alike, so that detail is compared a quarter at a time, each at its best shift.
+"""
+
+from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from tellapart.learning.lookalikes_blocks import similar_blocks
-from tellapart.records.arrays import Ints, Pixels
+from tellapart.learning.lookalikes_blocks import chunks
+from tellapart.learning.lookalikes_search import Directions, nearest_rows
+from tellapart.records.arrays import FeatureRows, Floats, Ints, Pixels
+
+_CANDIDATES = 16
+# A photo's 12th best match stands for "another object of this kind", so 12 exposures can be found.
+_STRANGER_RANK = 12
+# A pair's mismatch, as a share of the stranger's. From a fixed camera every frame matches every
+# other well, so a bar on the correlation itself would join them all.
+_MOST_MISMATCH = 0.5
+_NOISE_MISMATCH = 0.02
+_LEAST_STOPS_APART = 0.125
+_LONGEST_CHAIN = 24
+
+_SIDE_PX = 32
+_SHIFT_PX = 3
+_QUARTER_PX = _SIDE_PX // 2 - _SHIFT_PX
+_DETAIL_PX = 1.5
+_CONTRAST_PX = 2.0
+_BLACK_LEVEL = 4
+_FAINTEST_DETAIL = 1e-3
+_PHOTOS_PER_CHUNK = 64
 
 
-def exposure_pairs(sketches: Pixels) -> Ints:
-    """[pairs, 2]: rows of `sketches` [photos, side, side] that show one scene, the surest first."""
-    pairs = [np.empty((0, 2), int)]
-    for block in similar_blocks(sketches[:, ::8, ::8].reshape(len(sketches), -1).astype(np.float32), 1024):
-        light = np.log(sketches[block].astype(np.float32) + 4)
-        detail = np.diff(np.diff(light, axis=1), axis=2).reshape(len(block), -1)
-        detail /= np.maximum(np.linalg.norm(detail, axis=1, keepdims=True), 1e-5)
-        alike = np.triu(detail @ detail.T, 1) > 0.6
-        alike &= (alike.sum(0) < 12) & (alike.sum(1) < 12)[:, None]
-        pairs.append(block[np.argwhere(alike)])
-    return np.concatenate(pairs)
+def exposure_pairs(sketches: Sequence[Pixels], features: FeatureRows, columns: slice) -> Ints:
+    """[pairs, 2]: rows that show one object in more and in less light, the surest first.
+
+    `sketches` are grey squares whose side is a multiple of 32, of photos that are not copies.
+    """
+    if len(sketches) < 4:
+        return np.empty((0, 2), int)
+    count = min(_CANDIDATES, len(sketches) - 1)
+    candidates = nearest_rows(Directions(features, columns).of(slice(None)), count)
+    details, stops = _details_and_stops(sketches)
+    correlations = [
+        _correlations(details[chunk], details[candidates[chunk]])
+        for chunk in chunks(len(details), _PHOTOS_PER_CHUNK)
+    ]
+    mismatch = 1 - np.concatenate(correlations) + _NOISE_MISMATCH
+    stranger = np.sort(mismatch)[:, min(_STRANGER_RANK - 1, len(sketches) * 2 // 3 - 1)]
+    # The stranger that is closer to either photo counts: a bland picture matches many things fairly well.
+    mismatch /= np.minimum(stranger[:, None], stranger[candidates])
+    apart = np.abs(stops[:, None] - stops[candidates]) >= _LEAST_STOPS_APART
+    rows, slots = np.nonzero((mismatch < _MOST_MISMATCH) & apart)
+    pairs = np.column_stack([rows, candidates[rows, slots]])
+    return _without_long_chains(pairs[np.argsort(mismatch[rows, slots], kind="stable")])
+
+
+def _details_and_stops(sketches: Sequence[Pixels]) -> tuple[Floats, Floats]:
+    """Fine detail at an even contrast [photos, side, side], and log2 of the brightness [photos]."""
+    details = np.empty((len(sketches), _SIDE_PX, _SIDE_PX), np.float16)
+    stops = np.empty(len(sketches), np.float32)
+    scale = len(sketches[0]) // _SIDE_PX
+    shrink = np.repeat(np.eye(_SIDE_PX, dtype=np.float32), scale, axis=1) / scale
+    for chunk in chunks(len(sketches), _PHOTOS_PER_CHUNK):
+        light = np.array(sketches[chunk], np.float32) + _BLACK_LEVEL
+        stops[chunk] = np.log2(light.mean((1, 2)))
+        detail = shrink @ np.log(light) @ shrink.T
+        detail -= _blurred(detail, _DETAIL_PX)
+        # Lines that cross the whole picture are mostly edges and grain, which objects of one kind share.
+        detail -= detail.mean(1, keepdims=True)
+        detail -= detail.mean(2, keepdims=True)
+        detail /= np.sqrt(_blurred(detail**2, _CONTRAST_PX) + _FAINTEST_DETAIL**2)
+        details[chunk] = detail
+    return details, stops
+
+
+def _blurred(pictures: Floats, deviation_px: float) -> Floats:
+    places = np.arange(_SIDE_PX, dtype=np.float32)
+    distances = np.abs(places[:, None] - places) / deviation_px
+    kernel = np.exp(-0.5 * distances.clip(max=6) ** 2)  # Clipped, since denormal numbers are slow.
+    kernel /= kernel.sum(1, keepdims=True)
+    blurred: Floats = kernel @ pictures @ kernel.T
+    return blurred
+
+
+def _correlations(details: Floats, candidates: Floats) -> Floats:
+    """[photos, candidates], from `details` [photos, side, side] and [photos, candidates, side, side]."""
+    total = np.zeros(candidates.shape[:2], np.float32)
+    reach = _QUARTER_PX + 2 * _SHIFT_PX
+    for top, left in product((0, _QUARTER_PX), repeat=2):
+        around = details[:, top : top + reach, left : left + reach].astype(np.float32)
+        shifted = sliding_window_view(around, (_QUARTER_PX, _QUARTER_PX), axis=(1, 2))
+        quarters = candidates[..., top + _SHIFT_PX :, left + _SHIFT_PX :][..., :_QUARTER_PX, :_QUARTER_PX]
+        total += (_unit_rows(quarters) @ _unit_rows(shifted).transpose(0, 2, 1)).max(2)
+    return total / 4
+
+
+def _unit_rows(quarters: Floats) -> Floats:
+    rows = quarters.astype(np.float32, order="C").reshape(len(quarters), -1, _QUARTER_PX**2)
+    # The 1 keeps a blank quarter, which holds only rounding errors, from matching anything.
+    rows /= np.sqrt(np.maximum(np.einsum("ijk,ijk->ij", rows, rows), 1))[..., None]
+    return rows
+
+
+def _without_long_chains(pairs: Ints) -> Ints:
+    """Slow change, as in a time-lapse, links each frame to the next. That is not one object."""
+    chains: dict[int, list[int]] = {}
+    kept = []
+    for first, second in pairs.tolist():
+        one, other = chains.setdefault(first, [first]), chains.setdefault(second, [second])
+        if one is not other and len(one) + len(other) <= _LONGEST_CHAIN:
+            one += other
+            chains.update(dict.fromkeys(other, one))
+            kept.append((first, second))
+    return np.array(kept, int).reshape(-1, 2)

@@ -2,30 +2,33 @@
 
 import numpy as np
 
-from tellapart.learning.lookalikes_blocks import similar_blocks
+from tellapart.learning.lookalikes_blocks import chunks, similar_blocks
+from tellapart.learning.lookalikes_search import Directions
 from tellapart.learning.partitions import members
 from tellapart.records.arrays import FeatureRows, Floats, Ints
 
 _FEWEST_CLUSTERS = 50
 _PHOTOS_A_CLUSTER = 5
-_BLOCK_ROWS = 1024
+_BLOCK_GROUPS = 2048
+_OUTLINE_WIDTH = 192
 
 
 def look_alike_pairs(features: FeatureRows, columns: slice, known: Ints) -> Ints:
-    """[pairs, 2]: rows whose groups should be joined, the most alike first."""
-    wanted = len(set(known.tolist())) - max(_FEWEST_CLUSTERS, len(known) // _PHOTOS_A_CLUSTER)
+    """[pairs, 2]: rows whose groups should be joined, the most alike first.
+
+    Clustering starts from the `known` groups. Clustering photos and then joining the two partitions
+    would chain: one stray photo is enough to tie two large groups together.
+    """
+    groups = members(known)
+    wanted = len(groups) - max(_FEWEST_CLUSTERS, len(known) // _PHOTOS_A_CLUSTER)
     if wanted <= 0:
         return np.empty((0, 2), int)
-    points = features.copy(columns)
-    points -= points.mean(0)
-    points /= np.maximum(points.std(0), 1e-5)
-    points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-5)
-    groups = members(known)
-    centres = np.array([points[rows].mean(0) for rows in groups])
+    groups.sort(key=lambda rows: int(rows[0]))  # So that the groups' numbers cannot matter.
+    directions = Directions(features, columns)
     sizes, firsts = np.array([len(rows) for rows in groups]), np.array([rows[0] for rows in groups])
     pairs, costs = [], []
-    for block in similar_blocks(centres, _BLOCK_ROWS):
-        block_pairs, block_costs = ward_merges(centres[block], sizes[block])
+    for block in _blocks(directions, groups):
+        block_pairs, block_costs = ward_merges(_centres(directions, [groups[g] for g in block]), sizes[block])
         pairs.append(firsts[block][block_pairs])
         costs.append(block_costs)
     return np.concatenate(pairs)[np.argsort(np.concatenate(costs), kind="stable")[:wanted]]
@@ -54,3 +57,21 @@ def ward_merges(centres: Floats, sizes: Ints) -> tuple[Ints, Floats]:
         left = np.delete(here, gone)
         gram, weights, rows = gram[left][:, left], weights[left], rows[left]
     return np.concatenate(pairs), np.concatenate(costs)
+
+
+def _blocks(directions: Directions, groups: list[Ints]) -> list[Ints]:
+    """Sets of similar groups, each small enough to compare pair by pair."""
+    if len(groups) <= _BLOCK_GROUPS:
+        return [np.arange(len(groups))]
+    projection = np.random.default_rng(0).standard_normal((directions.width, _OUTLINE_WIDTH), np.float32)
+    outlines = [_centres(directions, groups[chunk]) @ projection for chunk in chunks(len(groups))]
+    return list(similar_blocks(np.concatenate(outlines), _BLOCK_GROUPS))
+
+
+def _centres(directions: Directions, groups: list[Ints]) -> Floats:
+    """[groups, width]: each group's mean."""
+    centres = directions.of(np.array([rows[0] for rows in groups]))
+    for centre, rows in zip(centres, groups, strict=True):
+        if len(rows) > 1:
+            centre[:] = sum(directions.of(rows[chunk]).sum(0) for chunk in chunks(len(rows))) / len(rows)
+    return centres

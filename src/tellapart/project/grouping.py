@@ -8,13 +8,14 @@ import numpy as np
 from tellapart.learning.exposures import exposure_pairs
 from tellapart.learning.lookalikes import look_alike_pairs
 from tellapart.learning.partitions import join, numbered
-from tellapart.networks.layout import appearance_columns
+from tellapart.networks.layout import PARTS, WIDTHS, appearance_columns
 from tellapart.photos.names import quoted
 from tellapart.project.attributes import values_by
 from tellapart.project.group_limits import LimitedGroups
 from tellapart.project.group_times import join_by_time
 from tellapart.records.arrays import Ints, Mask
 from tellapart.records.examined import Examined
+from tellapart.records.framing import Recipe
 from tellapart.records.groups import Grouping
 from tellapart.records.runs import GroupRule
 from tellapart.records.samples import SKETCH_SIDE_PX
@@ -82,12 +83,22 @@ def _given(photos: Examined, group_by: Sequence[str]) -> tuple[Ints, list[str]]:
 
 
 def _exposures(photos: Examined, distinct: Ints, copies: Ints, certain: Ints) -> Ints:
-    sketches = np.frombuffer(b"".join(photos.facts[row].sketch for row in distinct), np.uint8)
+    """Exposures of one object, except where they would tie most of the set's `certain` groups together."""
+    sketches = [
+        np.frombuffer(photos.facts[row].sketch, np.uint8).reshape(-1, SKETCH_SIDE_PX) for row in distinct
+    ]
+    pairs = exposure_pairs(sketches, photos.features.subset(distinct), _texture_columns(photos.recipe))
     together, alone = LimitedGroups(certain, copies), LimitedGroups(copies, copies)
-    for pair in distinct[exposure_pairs(sketches.reshape(-1, SKETCH_SIDE_PX, SKETCH_SIDE_PX))].tolist():
+    for pair in distinct[pairs].tolist():
         if together.try_join(pair):
             alone.try_join(pair)
     return alone.partition()
+
+
+def _texture_columns(recipe: Recipe) -> slice:
+    """Block 6's mean patch, which of all the parts best knows an object again in another light."""
+    width, part = WIDTHS[recipe.views[0].network], list(PARTS).index("mean_6")
+    return slice(part * width, (part + 1) * width)
 
 
 def _rule(name: _RuleName, description: str, link: Ints, finer: Ints) -> GroupRule:
