@@ -1,8 +1,55 @@
-"""The one Jinja environment that every page is rendered in."""
+"""Templates to one self-contained page that may make no request."""
 
-from jinja2 import Environment
+import base64
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from tellapart.pages import wording
+from tellapart.photos.names import printable
+
+_FOLDER = Path(__file__).parent
 
 
-def render_page(title: str, lines: list[str]) -> str:
-    page = "<!doctype html><meta charset=utf-8><title>{{ title }}</title>{% for l in lines %}<p>{{ l }}{% endfor %}"
-    return Environment(autoescape=True).from_string(page).render(title=title, lines=lines)
+def render_page(template: str, **context: object) -> str:
+    """`template` extends `page.html`, which inlines the stylesheet and the script."""
+    script = _static("page.js")
+    page = (
+        _environment()
+        .get_template(template)
+        .render(
+            stylesheet=_static("page.css"),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            **context,
+        )
+    )
+    return printable(page)
+
+
+def _static(name: str) -> Markup:
+    return Markup((_FOLDER / "static" / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        optimized=False,  # Each template is rendered once, so folding constants only costs time.
+    )
+    environment.filters.update(
+        percent=wording.percent,
+        interval=wording.interval_text,
+        counted=wording.counted,
+        clipped=wording.clipped,
+        number="{:,}".format,
+        position="{:.1%}".format,
+    )
+    return environment

@@ -10,20 +10,21 @@ from tellapart.pages.wording import (
     estimate_text,
     interval_text,
     listed,
-    named,
     percent,
     rate_text,
     setting_text,
 )
+from tellapart.photos.names import quoted
 from tellapart.records.findings import Finding
-from tellapart.records.runs import AnyRun, Opening
+from tellapart.records.runs import AnyRun, Opening, PhotoCounts
 from tellapart.records.scores import AnyScore, Catch, CurvePoint, Score, TagsScore
 
 __all__ = [
     "acceptance_sentence",
-    "balance_sentences",
     "baseline",
+    "calibration_sentence",
     "catch_sentences",
+    "counts_sentence",
     "curve_sentence",
     "findings_sentence",
     "group_sentences",
@@ -32,6 +33,7 @@ __all__ = [
     "next_steps",
     "opening_sentence",
     "percent",
+    "run_line",
     "score_sentence",
     "summary",
 ]
@@ -41,6 +43,7 @@ _SCORES_FAR_APART = 0.08
 _SMALL_SET_PHOTOS = 65
 _RISING_GAIN = 0.015
 _UNEQUAL_CLASS_RATIO = 1.5
+_WELL_CALIBRATED = 0.05
 
 
 def measure_name(score: AnyScore) -> str:
@@ -70,7 +73,7 @@ def summary(run: AnyRun) -> list[str]:
         *_unscored(run),
         *_weak_spots(run.validation),
         acceptance_sentence(run.validation),
-        *balance_sentences(run),
+        *_unequal_classes(run),
     ]
 
 
@@ -112,7 +115,7 @@ def _unscored(run: AnyRun) -> list[str]:
     if not missing:
         return []
     verb = "is" if len(missing) == 1 else "are"
-    return [f"{named(missing)} {verb} learned but not scored: scoring takes at least two groups of photos."]
+    return [f"{quoted(missing)} {verb} learned but not scored: scoring takes at least two groups of photos."]
 
 
 def _weak_spots(score: AnyScore) -> list[str]:
@@ -150,8 +153,7 @@ def acceptance_sentence(score: AnyScore) -> str:
     )
 
 
-def balance_sentences(run: AnyRun) -> list[str]:
-    """A warning where classes differ in size, or nothing."""
+def _unequal_classes(run: AnyRun) -> list[str]:
     sizes = [count.training for count in run.class_counts if count.training]
     if run.task == "tags" or not sizes or max(sizes) < _UNEQUAL_CLASS_RATIO * min(sizes):
         return []
@@ -159,6 +161,42 @@ def balance_sentences(run: AnyRun) -> list[str]:
         f"Probabilities treat the classes as equally common, though they have from {min(sizes):,} "
         f"to {max(sizes):,} photos here. A rare class is less likely than its probability says."
     ]
+
+
+def calibration_sentence(score: AnyScore) -> str:
+    verdict = (
+        "they can be taken at about face value"
+        if score.calibration_error <= _WELL_CALIBRATED
+        else "take them as a rough guide"
+    )
+    return f"Probabilities were off by {100 * score.calibration_error:.1f} points on average, so {verdict}."
+
+
+def run_line(run: AnyRun) -> str:
+    words = ("class", "classes") if run.task == "classes" else ("tag", "tags")
+    return " · ".join(
+        [
+            f"Run {run.number}" + (", final" if run.inherited_from is not None else ""),
+            f"{run.created_at.day} {run.created_at:%B %Y}",
+            counted(len(run.classes), *words),
+            counted(run.counts.training, "training photo"),
+        ]
+    )
+
+
+def counts_sentence(counts: PhotoCounts) -> str:
+    """Where every photo went."""
+    fates = {
+        "for training": counts.training,
+        "sealed for the test": counts.test,
+        "left out for linking the two sides": counts.left_out,
+        "excluded by your corrections": counts.excluded,
+        "skipped": counts.skipped,
+    }
+    if counts.training == counts.found:
+        return f"All {counted(counts.found, 'photo')} were used for training."
+    parts = [f"{number:,} {fate}" for fate, number in fates.items() if number]
+    return f"Found {counted(counts.found, 'photo')}: {listed(parts)}."
 
 
 def group_sentences(run: AnyRun) -> list[str]:

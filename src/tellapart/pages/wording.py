@@ -1,6 +1,7 @@
 """Numbers and lists as people write them."""
 
 from collections.abc import Sequence
+from pathlib import PureWindowsPath
 
 from tellapart.records.scores import Interval, Rate
 
@@ -41,7 +42,18 @@ def listed(items: Sequence[str]) -> str:
     return " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else "".join(items)
 
 
-def named(labels: Sequence[str], at_most: int = 3) -> str:
-    """Labels in quotes, with a count in place of those past `at_most`."""
-    more = [f"{len(labels) - at_most:,} more"] if len(labels) > at_most else []
-    return listed([*(f"'{label}'" for label in labels[:at_most]), *more])
+def clipped(text: str, length: int = 90) -> str:
+    """Cut from the middle, since long names and paths tend to differ at their ends."""
+    return text if len(text) <= length else f"{text[: length // 2]}…{text[1 - length // 2 :]}"
+
+
+def probability_text(probability: float) -> str:
+    """A model is never certain, even where float32 rounds its answer to 0 or 1."""
+    return percent(min(max(probability, 1e-9), 1 - 1e-9))
+
+
+def source_name(source: str) -> str:
+    """A set's name for a heading. A table or a side such as `train` says little without its folder."""
+    path = PureWindowsPath(source)  # It takes either separator.
+    needs_folder = path.suffix or path.name.lower() in ("train", "training", "images", "photos", "data")
+    return "/".join(filter(None, [path.parent.name if needs_folder else "", path.name])) or source
