@@ -1,7 +1,7 @@
 """How a run was made: the facts to reproduce it, and a methods paragraph."""
 
 from tellapart.learning.ridge import PENALTY
-from tellapart.pages.sentences import baseline, measure_name
+from tellapart.pages.sentences import baseline, measure_name, unscored_sentences
 from tellapart.pages.wording import clipped, counted, estimate_text, listed, percent, setting_text
 from tellapart.records.framing import WHOLE_PHOTO, Fit, View
 from tellapart.records.runs import AnyRun
@@ -100,6 +100,7 @@ def _validation(run: AnyRun) -> list[str]:
         kept,
         "Performance was estimated by leave-one-group-out cross-validation on "
         f"{counted(score.photos, 'photo')} in {counted(score.groups, 'group')}.",
+        *unscored_sentences(run),
         "Intervals are Clopper–Pearson intervals at an effective sample size that allows for the groups "
         "and, in cross-validation, for its correlated errors.",
     ]

@@ -18,7 +18,7 @@ from tellapart.records.scores import Score
 
 _ANSWER_PHOTO_BYTES = 4_500_000
 _FINDING_PHOTO_BYTES = 1_500_000
-_FINDINGS_PER_KIND = 12
+_FINDINGS_PER_KIND = 30
 _SKIPPED_SHOWN = 200
 
 

@@ -36,12 +36,13 @@ __all__ = [
     "run_line",
     "score_sentence",
     "summary",
+    "unscored_sentences",
 ]
 
 _SCORES_AGREE_WITHIN = 0.02
 _SCORES_FAR_APART = 0.08
 _SMALL_SET_PHOTOS = 65
-_RISING_GAIN = 0.015
+_RISING_GAIN = 0.02
 _UNEQUAL_CLASS_RATIO = 1.5
 _WELL_CALIBRATED = 0.05
 
@@ -70,7 +71,7 @@ def summary(run: AnyRun) -> list[str]:
         *_inheritance(run),
         _headline(run.validation),
         _two_scores(run),
-        *_unscored(run),
+        *unscored_sentences(run),
         *_weak_spots(run.validation),
         acceptance_sentence(run.validation),
         *_unequal_classes(run),
@@ -101,14 +102,17 @@ def _headline(score: AnyScore) -> str:
 
 def _two_scores(run: AnyRun) -> str:
     similar = run.validation_similar
-    gap = similar.value - run.validation.value
-    sentence = f"On more photos like these, expect {estimate_text(similar.value, similar.interval)}."
-    if gap > _SCORES_AGREE_WITHIN:
-        return f"{sentence} That is higher because the model may learn from a photo's look-alikes."
-    return sentence
+    gap, figure = similar.value - run.validation.value, estimate_text(similar.value, similar.interval)
+    if abs(gap) <= _SCORES_AGREE_WITHIN:
+        return f"On more photos like these, expect much the same: {figure}."
+    advice = ", so it is the safer one to quote" if gap > 0 else ""
+    return (
+        f"On more photos like these, expect {figure}. "
+        f"The first figure hides each photo's look-alikes from the model too{advice}."
+    )
 
 
-def _unscored(run: AnyRun) -> list[str]:
+def unscored_sentences(run: AnyRun) -> list[str]:
     score = run.validation
     scored = {part.label for part in (score.classes if isinstance(score, Score) else score.tags)}
     missing = [label for label in run.classes if label not in scored]
@@ -164,12 +168,8 @@ def _unequal_classes(run: AnyRun) -> list[str]:
 
 
 def calibration_sentence(score: AnyScore) -> str:
-    verdict = (
-        "they can be taken at about face value"
-        if score.calibration_error <= _WELL_CALIBRATED
-        else "take them as a rough guide"
-    )
-    return f"Probabilities were off by {100 * score.calibration_error:.1f} points on average, so {verdict}."
+    caution = ", so take them as a rough guide" if score.calibration_error > _WELL_CALIBRATED else ""
+    return f"Probabilities were off by {100 * score.calibration_error:.1f} points on average{caution}."
 
 
 def run_line(run: AnyRun) -> str:
@@ -202,8 +202,8 @@ def counts_sentence(counts: PhotoCounts) -> str:
 def group_sentences(run: AnyRun) -> list[str]:
     """Which rule made how many groups."""
     sentences = [
-        f"Kept together ({rule.description}): {counted(rule.photos, 'photo')} "
-        f"in {counted(rule.groups, 'group')}."
+        f"{rule.description[:1].upper()}{rule.description[1:]}: {counted(rule.photos, 'photo')} "
+        f"kept together in {counted(rule.groups, 'group')}."
         for rule in run.group_rules
         if rule.groups
     ]
@@ -284,7 +284,7 @@ def next_steps(run: AnyRun) -> list[str]:
     steps = [*_guessing_step(run.validation), *_grouping_step(run)]
     if any(finding.kind != "duplicate" for finding in run.findings):
         steps.append(
-            f"{findings_sentence(run.findings)} Look at the findings, fill in decisions.csv, "
+            f"{findings_sentence(run.findings)} Look at the findings, fill in `decisions.csv`, "
             "and pass it to `tellapart train --corrections`."
         )
     if _curve_trend(run.learning_curve) == "rising":
