@@ -1,4 +1,4 @@
-"""One object shot at several exposures: features propose pairs, and the pixels decide.
+"""One object shot at several exposures: a search proposes pairs, and the pixels decide.
 
 Exposure multiplies brightness, so it leaves the fine detail of the logarithm alone. Two shots are
 seldom cropped alike, so that detail is compared a quarter at a time, each at its best shift.
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tellapart.learning.lookalikes_blocks import chunks
-from tellapart.learning.lookalikes_search import Directions, nearest_rows
+from tellapart.learning.lookalikes_search import Directions, nearest_rows, to_unit_length
 from tellapart.records.arrays import FeatureRows, Floats, Ints, Pixels
 
 _CANDIDATES = 16
@@ -41,9 +41,9 @@ def exposure_pairs(sketches: Sequence[Pixels], features: FeatureRows, columns: s
     """
     if len(sketches) < 4:
         return np.empty((0, 2), int)
-    count = min(_CANDIDATES, len(sketches) - 1)
-    candidates = nearest_rows(Directions(features, columns).of(slice(None)), count)
     details, stops = _details_and_stops(sketches)
+    count = min(_CANDIDATES, len(sketches) - 1)
+    candidates = nearest_rows(_signatures(Directions(features, columns), details, stops), count)
     correlations = [
         _correlations(details[chunk], details[candidates[chunk]])
         for chunk in chunks(len(details), _PHOTOS_PER_CHUNK)
@@ -77,6 +77,24 @@ def _details_and_stops(sketches: Sequence[Pixels]) -> tuple[Floats, Floats]:
     return details, stops
 
 
+def _signatures(directions: Directions, details: Floats, stops: Floats) -> Floats:
+    """[photos, dimensions] to search by: the features less their trend with brightness, and coarse detail.
+
+    On a plain surface, features alone find other objects in the same light.
+    """
+    light = (stops - stops.mean()) / max(float(stops.std()), _LEAST_STOPS_APART)
+    trend = sum(light[chunk] @ directions.of(chunk) for chunk in chunks(len(light))) / len(light)
+    coarse_px = _SIDE_PX // 2
+    signatures = np.empty((len(light), directions.width + coarse_px**2), np.float32)
+    for chunk in chunks(len(light)):
+        coarse = details[chunk].astype(np.float32).reshape(-1, coarse_px, 2, coarse_px, 2).sum(2).sum(3)
+        unlit = directions.of(chunk) - np.outer(light[chunk], trend)
+        signatures[chunk] = np.hstack(
+            [to_unit_length(unlit), to_unit_length(coarse.reshape(len(coarse), -1))]
+        )
+    return signatures
+
+
 def _blurred(pictures: Floats, deviation_px: float) -> Floats:
     places = np.arange(_SIDE_PX, dtype=np.float32)
     distances = np.abs(places[:, None] - places) / deviation_px
@@ -101,8 +119,7 @@ def _correlations(details: Floats, candidates: Floats) -> Floats:
 def _unit_rows(quarters: Floats) -> Floats:
     rows = quarters.astype(np.float32, order="C").reshape(len(quarters), -1, _QUARTER_PX**2)
     # The 1 keeps a blank quarter, which holds only rounding errors, from matching anything.
-    rows /= np.sqrt(np.maximum(np.einsum("ijk,ijk->ij", rows, rows), 1))[..., None]
-    return rows
+    return to_unit_length(rows, shortest=1)
 
 
 def _without_long_chains(pairs: Ints) -> Ints:

@@ -37,7 +37,7 @@ def similar_blocks(points: Floats, most_rows: int, seed: int = 0) -> Iterator[In
 
 def _cut(sample: Floats, random: np.random.Generator) -> tuple[Floats, float]:
     """The plane between two means: unlike one at the median, it tends to pass between clusters."""
-    across = random.standard_normal(sample.shape[1]).astype(sample.dtype)
+    across: Floats = np.asarray(random.standard_normal(sample.shape[1]), sample.dtype)
     middle = float(sample.mean(0) @ across)
     for _ in range(_STEPS_TO_FIND_A_CUT):
         below = sample @ across < middle

@@ -30,8 +30,13 @@ class Directions:
         points = self._features.subset(rows).copy(self._columns)
         points -= self._centre
         points /= self._deviation
-        points /= np.maximum(np.sqrt(np.einsum("ij,ij->i", points, points)), _SMALLEST_LENGTH)[:, None]
-        return points
+        return to_unit_length(points)
+
+
+def to_unit_length(vectors: Floats, shortest: float = _SMALLEST_LENGTH) -> Floats:
+    """Scales the last axis, in place. A vector under `shortest` stays short."""
+    vectors /= np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)), shortest)[..., None]
+    return vectors
 
 
 def nearest_rows(points: Floats, count: int) -> Ints:

@@ -32,14 +32,18 @@ def check_keys(samples: Sequence[Sample], keys: Sequence[str]) -> None:
     """Refuses a key that gives no photo a value. `day` and `camera` pass, since no photo is read yet."""
     for key in keys:
         values = _listed_values(samples, key)
-        if not samples or values is None or any(values):
+        if not samples or values is None:
             continue
         if _columns_called(samples, key):
-            raise SettingError(f"The column {quoted([key])} is empty. Fill it in, or use another.")
-        raise SettingError(
-            f"{quoted([key])} is not a column, and as a regular expression it picks nothing from any "
-            f"photo's path, such as {quoted([samples[0].locator])}. {_advice(samples, key)}"
-        )
+            if not any(values):
+                raise SettingError(f"The column {quoted([key])} is empty. Fill it in, or use another.")
+        # A plain word that every path happens to hold was meant as a column.
+        elif not any(values) or (key.isidentifier() and name_key(key) != "folder" and all(values)):
+            picks = "the same from every" if any(values) else "nothing from any"
+            raise SettingError(
+                f"{quoted([key])} is not a column, and as a regular expression it picks {picks} "
+                f"photo's path, such as {quoted([samples[0].locator])}. {_advice(samples, key)}"
+            )
 
 
 def _listed_values(samples: Sequence[Sample], key: str) -> list[str | None] | None:

@@ -1,7 +1,7 @@
 """Joining groups on a guess, without ever leaving a class with too little to learn from."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -34,21 +34,39 @@ class LimitedGroups:
 
     def try_join(self, rows: Iterable[int]) -> bool:
         """Joins the groups of these photos, all or none. True if they are now together."""
-        kept, *others = sorted({self._root(row) for row in rows}, key=lambda root: -len(self._held[root]))
-        grown: dict[int, int] = {}
-        for other in others:
-            for label, count in self._held[other].items():
-                before = grown.get(label) or self._held[kept].get(label, 0)
-                if before and 2 * (before + count) > self._totals[label]:
-                    return False
-                grown[label] = before + count
+        kept, others = self._groups_of(rows)
+        grown, crowded = self._outcome(kept, others)
+        if crowded:
+            return False
         self._held[kept].update(grown)
         for other in others:
             self._parents[other], self._held[other] = kept, {}
         return True
 
+    def joinable(self, rows: Sequence[int]) -> list[int]:
+        """These photos, less those whose groups hold a class that joining them all would crowd."""
+        _, crowded = self._outcome(*self._groups_of(rows))
+        return [row for row in rows if self._held[self._root(row)].keys().isdisjoint(crowded)]
+
     def partition(self) -> Ints:
         return numbered(map(self._root, range(len(self._start))))
+
+    def _groups_of(self, rows: Iterable[int]) -> tuple[int, list[int]]:
+        """The group with the most classes, which is the dearest to move, and the others."""
+        kept, *others = sorted({self._root(row) for row in rows}, key=lambda root: -len(self._held[root]))
+        return kept, others
+
+    def _outcome(self, kept: int, others: list[int]) -> tuple[dict[int, int], set[int]]:
+        """The counts that a join would change, and the classes that it would crowd."""
+        grown: dict[int, int] = {}
+        crowded = set()
+        for other in others:
+            for label, count in self._held[other].items():
+                before = grown.get(label) or self._held[kept].get(label, 0)
+                grown[label] = before + count
+                if before and 2 * grown[label] > self._totals[label]:
+                    crowded.add(label)
+        return grown, crowded
 
     def _root(self, row: int) -> int:
         group = self._start[row]
