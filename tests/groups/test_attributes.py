@@ -1,8 +1,8 @@
 from datetime import datetime
 
 import pytest
-
 from groups.drawn_sets import examined, with_headers, with_samples
+
 from tellapart.errors import SettingError
 from tellapart.project.attributes import check_keys, values_by
 

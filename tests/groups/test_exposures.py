@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from groups.drawn_sets import RECIPE, examined, grouped, parts, shot, surface, with_samples
 from PIL import Image
 
-from groups.drawn_sets import RECIPE, examined, grouped, parts, shot, surface, with_samples
 from tellapart.networks.extractor import Extractor
 
 OBJECTS = np.arange(40) // 4

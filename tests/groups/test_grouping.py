@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from groups.drawn_sets import RECIPE, examined, fixed_camera, grouped, largest_share, parts, with_samples
+
 from tellapart.learning.partitions import join
 from tellapart.networks.layout import feature_count
 

@@ -1,7 +1,6 @@
 from datetime import datetime, timedelta
 
 import numpy as np
-
 from groups.drawn_sets import examined, grouped, largest_share, parts, with_headers, with_samples
 
 ROWS = np.arange(48)

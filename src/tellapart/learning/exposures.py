@@ -31,6 +31,7 @@ _DETAIL_PX = 1.5
 _CONTRAST_PX = 2.0
 _BLACK_LEVEL = 4
 _FAINTEST_DETAIL = 1e-3
+_LEVELS_A_DEVIATION = 25  # No pixel is over 5 deviations from its surroundings, so a byte holds it.
 _PHOTOS_PER_CHUNK = 64
 
 
@@ -58,9 +59,9 @@ def exposure_pairs(sketches: Sequence[Pixels], features: FeatureRows, columns: s
     return _without_long_chains(pairs[np.argsort(mismatch[rows, slots], kind="stable")])
 
 
-def _details_and_stops(sketches: Sequence[Pixels]) -> tuple[Floats, Floats]:
+def _details_and_stops(sketches: Sequence[Pixels]) -> tuple[Ints, Floats]:
     """Fine detail at an even contrast [photos, side, side], and log2 of the brightness [photos]."""
-    details = np.empty((len(sketches), _SIDE_PX, _SIDE_PX), np.float16)
+    details = np.empty((len(sketches), _SIDE_PX, _SIDE_PX), np.int8)
     stops = np.empty(len(sketches), np.float32)
     scale = len(sketches[0]) // _SIDE_PX
     shrink = np.repeat(np.eye(_SIDE_PX, dtype=np.float32), scale, axis=1) / scale
@@ -73,11 +74,11 @@ def _details_and_stops(sketches: Sequence[Pixels]) -> tuple[Floats, Floats]:
         detail -= detail.mean(1, keepdims=True)
         detail -= detail.mean(2, keepdims=True)
         detail /= np.sqrt(_blurred(detail**2, _CONTRAST_PX) + _FAINTEST_DETAIL**2)
-        details[chunk] = detail
+        details[chunk] = np.rint(detail * _LEVELS_A_DEVIATION)
     return details, stops
 
 
-def _signatures(directions: Directions, details: Floats, stops: Floats) -> Floats:
+def _signatures(directions: Directions, details: Ints, stops: Floats) -> Floats:
     """[photos, dimensions] to search by: the features less their trend with brightness, and coarse detail.
 
     On a plain surface, features alone find other objects in the same light.
@@ -104,7 +105,7 @@ def _blurred(pictures: Floats, deviation_px: float) -> Floats:
     return blurred
 
 
-def _correlations(details: Floats, candidates: Floats) -> Floats:
+def _correlations(details: Ints, candidates: Ints) -> Floats:
     """[photos, candidates], from `details` [photos, side, side] and [photos, candidates, side, side]."""
     total = np.zeros(candidates.shape[:2], np.float32)
     reach = _QUARTER_PX + 2 * _SHIFT_PX
@@ -116,10 +117,9 @@ def _correlations(details: Floats, candidates: Floats) -> Floats:
     return total / 4
 
 
-def _unit_rows(quarters: Floats) -> Floats:
+def _unit_rows(quarters: Floats | Ints) -> Floats:
     rows = quarters.astype(np.float32, order="C").reshape(len(quarters), -1, _QUARTER_PX**2)
-    # The 1 keeps a blank quarter, which holds only rounding errors, from matching anything.
-    return to_unit_length(rows, shortest=1)
+    return to_unit_length(rows)
 
 
 def _without_long_chains(pairs: Ints) -> Ints:

@@ -11,6 +11,7 @@ _FEWEST_CLUSTERS = 50
 _PHOTOS_A_CLUSTER = 5
 _BLOCK_GROUPS = 2048
 _OUTLINE_WIDTH = 192
+_TIE_BREAK = 1e-11
 
 
 def look_alike_pairs(features: FeatureRows, columns: slice, known: Ints) -> Ints:
@@ -42,8 +43,10 @@ def ward_merges(centres: Floats, sizes: Ints) -> tuple[Ints, Floats]:
     gram, weights, rows = centres @ centres.T, sizes.astype(centres.dtype), np.arange(len(centres))
     pairs, costs = [np.empty((0, 2), int)], [np.empty(0, centres.dtype)]
     while len(rows) > 1:
-        lengths, here = gram.diagonal(), np.arange(len(rows))
+        lengths, here = gram.diagonal(), np.arange(len(rows), dtype=np.int32)
         cost = (np.add.outer(lengths, lengths) - (gram + gram.T)) / np.add.outer(1 / weights, 1 / weights)
+        # Identical rows then pair off, where they would all choose the first and merge one a round.
+        cost += np.bitwise_xor.outer(here, here).astype(np.float32) * _TIE_BREAK
         np.fill_diagonal(cost, np.inf)
         nearest = cost.argmin(1)
         kept = np.flatnonzero((nearest[nearest] == here) & (here < nearest))

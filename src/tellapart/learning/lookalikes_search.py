@@ -33,9 +33,10 @@ class Directions:
         return to_unit_length(points)
 
 
-def to_unit_length(vectors: Floats, shortest: float = _SMALLEST_LENGTH) -> Floats:
-    """Scales the last axis, in place. A vector under `shortest` stays short."""
-    vectors /= np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)), shortest)[..., None]
+def to_unit_length(vectors: Floats) -> Floats:
+    """Scales the last axis, in place. Zeros stay zeros."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    vectors /= np.maximum(lengths, _SMALLEST_LENGTH)[..., None]
     return vectors
 
 
