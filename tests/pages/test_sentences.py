@@ -86,6 +86,19 @@ def test_groups_are_asked_for_when_scores_are_far_apart_or_photos_few():
         assert "--group-by" not in steps(replace(doubtful, settings=Settings(group_by=("day",))))
 
 
+def test_a_test_score_that_contradicts_the_estimate_is_pointed_out():
+    run, _ = made_up()
+    contradicted = replace(run, test=with_test(made_up(skill=0.5)[0], 1).test)
+    assert "too high" in summary(contradicted)
+    assert "--group-by" in steps(contradicted)
+    assert "too high" not in summary(with_test(run, 1))
+
+
+def test_the_decisions_table_is_offered_only_where_it_has_rows():
+    assert "decisions.csv" in steps(made_up(findings=(finding("off_topic", "cat"),))[0])
+    assert "decisions.csv" not in steps(made_up(findings=(finding("small_class", "cat"),))[0])
+
+
 def test_more_photos_are_asked_for_only_while_the_curve_rises():
     assert "More photos" in steps(made_up(learning_curve=curve(0.6, 0.7, 0.8))[0])
     assert "More photos" not in steps(made_up(learning_curve=curve(0.6, 0.8, 0.8))[0])

@@ -77,7 +77,7 @@ def _model(run: AnyRun) -> list[str]:
         "blocks 3, 6, 9 and 12, and the last block's maximum and minimum over patches.",
         f"Ridge regression (λ = {PENALTY:g}) on the standardised features, with fixed weights for each "
         f"block, {head}.",
-        "Copies of one picture shared the weight of a single photo in the fit.",
+        "Copies of one picture with the same label counted once, in the fit and in the scores.",
         *(
             f"The threshold for '{clipped(catch.label)}' was moved on the same held-out predictions "
             f"to reach a recall of {setting_text(catch.target_recall)}."

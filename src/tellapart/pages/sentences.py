@@ -71,6 +71,7 @@ def summary(run: AnyRun) -> list[str]:
         *_inheritance(run),
         _headline(run.validation),
         _two_scores(run),
+        *_test_warning(run),
         *unscored_sentences(run),
         *_weak_spots(run.validation),
         acceptance_sentence(run.validation),
@@ -110,6 +111,20 @@ def _two_scores(run: AnyRun) -> str:
         f"On more photos like these, expect {figure}. "
         f"The first figure hides each photo's look-alikes from the model too{advice}."
     )
+
+
+def _test_fell_short(run: AnyRun) -> bool:
+    """Whether each of the two scores lies outside the other's interval, with the test below."""
+    if run.test is None:
+        return False
+    test, held_out = run.test.score, run.validation
+    return test.value < held_out.interval[0] and test.interval[1] < held_out.value
+
+
+def _test_warning(run: AnyRun) -> list[str]:
+    if not _test_fell_short(run):
+        return []
+    return ["The sealed test scored clearly lower, so these estimates are too high for photos like its own."]
 
 
 def unscored_sentences(run: AnyRun) -> list[str]:
@@ -281,12 +296,7 @@ def curve_sentence(curve: Sequence[CurvePoint]) -> str:
 
 def next_steps(run: AnyRun) -> list[str]:
     """What to do next, most pressing first."""
-    steps = [*_guessing_step(run.validation), *_grouping_step(run)]
-    if any(finding.kind != "duplicate" for finding in run.findings):
-        steps.append(
-            f"{findings_sentence(run.findings)} Look at the findings, fill in `decisions.csv`, "
-            "and pass it to `tellapart train --corrections`."
-        )
+    steps = [*_guessing_step(run.validation), *_grouping_step(run), *_audit_step(run.findings)]
     if _curve_trend(run.learning_curve) == "rising":
         steps.append(curve_sentence(run.learning_curve))
     return [*steps, *_test_step(run)]
@@ -307,7 +317,9 @@ def _guessing_step(score: AnyScore) -> list[str]:
 def _grouping_step(run: AnyRun) -> list[str]:
     if run.settings.group_by or any(rule.rule == "given" for rule in run.group_rules):
         return []
-    if run.validation_similar.value - run.validation.value >= _SCORES_FAR_APART:
+    if _test_fell_short(run):
+        reason = "The test fell short of the held-out score, so related photos may have gone unnoticed"
+    elif run.validation_similar.value - run.validation.value >= _SCORES_FAR_APART:
         reason = "The two scores are far apart, so look-alike photos matter in this set"
     elif run.counts.training <= _SMALL_SET_PHOTOS:
         reason = f"With only {counted(run.counts.training, 'photo')}, related shots are hard to detect"
@@ -319,11 +331,24 @@ def _grouping_step(run: AnyRun) -> list[str]:
     ]
 
 
+def _audit_step(findings: Sequence[Finding]) -> list[str]:
+    kinds = {finding.kind for finding in findings} - {"duplicate"}
+    if not kinds:
+        return []
+    if not any(KINDS[kind].decided_by_photo for kind in kinds):
+        return [f"{findings_sentence(findings)} The report's audit says what to do."]
+    return [
+        f"{findings_sentence(findings)} Look at the findings, fill in `decisions.csv`, "
+        "and pass it to `tellapart train --corrections`."
+    ]
+
+
 def _test_step(run: AnyRun) -> list[str]:
     if run.inherited_from is not None:
         return []
     if run.test is not None:
-        return ["To ship a model that learns from the test photos too, run `tellapart train --final`."]
+        ship = "To ship a model that learns from the test photos too, run `tellapart train --final`."
+        return [] if _guessing_step(run.validation) or _guessing_step(run.test.score) else [ship]
     if not run.counts.test:
         return [
             "There is no sealed test set. Check the model on new labelled photos with `tellapart evaluate`."
