@@ -1,0 +1,58 @@
+"""Copies of one picture: resized, saved again, mirrored or slightly cropped."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from tellapart.learning.copies_candidates import close_pairs, layouts, neighbours_of, ways_round, yardsticks
+from tellapart.learning.copies_judging import Judge
+from tellapart.learning.copies_pixels import Pictures
+from tellapart.records.arrays import Floats, Ints
+
+_Matches: TypeAlias = dict[int, dict[int, float]]
+"""By row, the rows that it matches and how much it differs from each."""
+
+
+def originals(pictures: Pictures, meanings: Floats) -> Ints:
+    """[photos]: the row of the picture that each is a copy of, or its own.
+
+    `meanings` [photos, width] are features of unit length. They only say where to look: they find
+    crops, and layouts find the small, roughly saved copies that a network no longer recognises.
+    Every copy matches its original directly, so a slowly changing scene cannot chain into one picture.
+    """
+    if len(meanings) < 2:
+        return np.arange(len(meanings))
+    by_layout = neighbours_of(layouts(pictures.swatches))
+    judge = Judge(pictures, yardsticks(by_layout[0]))
+
+    matches: _Matches = {}
+
+    def gathered_after_trying(candidates: Ints) -> Ints:
+        pairs, differences = judge.copies_among(ways_round(pictures.swatches, _distinct(candidates)))
+        for first, second, worst in zip(
+            pairs.first.tolist(), pairs.second.tolist(), differences, strict=True
+        ):
+            matches.setdefault(first, {})[second] = matches.setdefault(second, {})[first] = float(worst)
+        return _gathered(matches, pictures.sizes_px.prod(axis=1).tolist())
+
+    found = gathered_after_trying(np.vstack([close_pairs(*by_layout), close_pairs(*neighbours_of(meanings))]))
+    # A copy of a copy joins too, if it proves to match the original.
+    further = [(found[row], other) for row in matches for other in matches[row] if found[row] != found[other]]
+    return gathered_after_trying(np.array(further)) if further else found
+
+
+def _distinct(pairs: Ints) -> Ints:
+    base = pairs.max() + 1
+    return np.column_stack(np.divmod(np.unique(pairs.min(axis=1) * base + pairs.max(axis=1)), base))
+
+
+def _gathered(matches: _Matches, areas: list[int]) -> Ints:
+    """The largest pictures are the originals: a small one could match two that differ in fine detail."""
+    chosen: set[int] = set()
+    for row in sorted(matches, key=lambda row: (-areas[row], -len(matches[row]), row)):
+        if chosen.isdisjoint(matches[row]):
+            chosen.add(row)
+    original_of = np.arange(len(areas))
+    for row in matches.keys() - chosen:
+        original_of[row] = min((worst, other) for other, worst in matches[row].items() if other in chosen)[1]
+    return original_of

@@ -1,0 +1,67 @@
+"""Telling a copy from a fixed camera's next frame: only the copy has the same sensor noise."""
+
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+
+from tellapart.learning.copies_pixels import Pairs
+from tellapart.learning.lookalikes_blocks import chunks
+from tellapart.records.arrays import Floats, Ints, Pixels
+
+_BLOCK_SIDE = 4
+_QUIET_SHARE = 0.4
+_SAME_LEVEL = 3
+_PAIRS_PER_BATCH = 64
+
+
+@dataclass(frozen=True, kw_only=True)
+class Noise:
+    """One entry a pair. Noise is read in the quietest part of the picture."""
+
+    shared: Floats
+    """A correlation: near 0 for two frames, and up to 0.5 for copies."""
+    level: Floats
+    """The deviation of the fine difference between the first picture and other photos, in levels."""
+
+
+def still_shares(sketches: Pixels, rows: Ints, others: Ints) -> Floats:
+    """[rows]: the share of each picture that is as bright as the same place in the other."""
+    shares = np.empty(len(rows), np.float32)
+    for batch in chunks(len(rows), _PAIRS_PER_BATCH):
+        change = _blocks(sketches[rows[batch]]) - _blocks(sketches[others[batch]])
+        shares[batch] = (np.abs(change.mean(axis=-2)) < _SAME_LEVEL).mean(axis=-1)
+    return shares
+
+
+def noise_of(sketches: Pixels, pairs: Pairs, others: Ints) -> Noise:
+    """`others` [pairs, 3] are rows of photos that are like the first of the pair, yet no copies of it.
+
+    Taking one of them from the first and another from the second removes the scene, so what the two
+    differences have in common is the pair's own noise. The least over all such choices is taken,
+    since two of the others may be copies of each other.
+    """
+    measures = np.empty((2, len(pairs)), np.float32)
+    one, another = np.transpose(list(permutations(range(1, 1 + others.shape[1]), 2)))
+    for batch in chunks(len(pairs), _PAIRS_PER_BATCH):
+        first, second = pairs[batch].of(sketches)
+        changes = _blocks(np.concatenate([second[:, None], sketches[others[batch]]], axis=1) - first[:, None])
+        changes -= changes.mean(axis=-2, keepdims=True)
+        unrest = np.einsum("pijb,pijb->pb", changes[:, 1:], changes[:, 1:])
+        changes *= (unrest <= np.quantile(unrest, _QUIET_SHARE, axis=1, keepdims=True))[:, None, None]
+        changes = changes.reshape(*changes.shape[:2], -1)
+        # With the first picture taken from all, first − one is −one, and second − another is as it was.
+        gram = changes @ changes.transpose(0, 2, 1) / (changes.shape[2] * _QUIET_SHARE)
+        common = gram[:, one, another] - gram[:, one, 0]
+        second_spread = gram[:, :1, 0] + gram[:, another, another] - 2 * gram[:, another, 0]
+        shared = common / np.sqrt(gram[:, one, one] * np.maximum(second_spread, 0) + 1e-3)
+        measures[:, batch] = shared.min(axis=1), np.sqrt(gram[:, one, one].min(axis=1))
+    return Noise(shared=measures[0], level=measures[1])
+
+
+def _blocks(pictures: Pixels | Floats) -> Floats:
+    """[..., side, side] to [..., pixels of a block, blocks]"""
+    *lead, side, _ = pictures.shape
+    count = side // _BLOCK_SIDE
+    split = pictures.reshape(-1, count, _BLOCK_SIDE, count, _BLOCK_SIDE).transpose(0, 2, 4, 1, 3)
+    return np.ascontiguousarray(split, np.float32).reshape(*lead, _BLOCK_SIDE**2, count**2)
