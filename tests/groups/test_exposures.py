@@ -49,3 +49,12 @@ def test_a_slowly_changing_scene_does_not_chain():
         scene = 0.4 + 0.95 * (scene - 0.4) + 0.31 * (surface(random) - 0.4)
         images.append(shot(scene, random, (0.9, 1.1)[frame % 2]))
     assert 1 < np.bincount(grouped(examined("ab" * 100, images)).known).max() <= 24
+
+
+def test_a_doubtful_exposure_is_a_look_alike_but_not_a_known_group():
+    random = np.random.default_rng(0)
+    objects = [surface(random) for _ in range(30)]
+    glared = 0.45 * objects[0] + 0.8 * surface(random) + 0.1
+    grouping = grouped(examined("ab" * 15 + "a", [shot(one, random) for one in [*objects, glared]]))
+    assert len(parts(grouping.known)) == 31
+    assert parts(grouping.groups)[0] == [0, 30]

@@ -12,14 +12,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tellapart.learning.lookalikes_blocks import chunks
 from tellapart.learning.lookalikes_search import Directions, nearest_rows, to_unit_length
-from tellapart.records.arrays import FeatureRows, Floats, Ints, Pixels
+from tellapart.records.arrays import FeatureRows, Floats, Ints, Mask, Pixels
 
 _CANDIDATES = 16
 # A photo's 12th best match stands for "another object of this kind", so 12 exposures can be found.
 _STRANGER_RANK = 12
 # A pair's mismatch, as a share of the stranger's. From a fixed camera every frame matches every
 # other well, so a bar on the correlation itself would join them all.
-_MOST_MISMATCH = 0.5
+_SURE_MISMATCH = 0.5
+_LIKELY_MISMATCH = 0.75
 _NOISE_MISMATCH = 0.02
 _LEAST_STOPS_APART = 0.125
 _LONGEST_CHAIN = 24
@@ -35,13 +36,13 @@ _LEVELS_A_DEVIATION = 25  # No pixel is over 5 deviations from its surroundings,
 _PHOTOS_PER_CHUNK = 64
 
 
-def exposure_pairs(sketches: Sequence[Pixels], features: FeatureRows, columns: slice) -> Ints:
-    """[pairs, 2]: rows that show one object in more and in less light, the surest first.
+def exposure_pairs(sketches: Sequence[Pixels], features: FeatureRows, columns: slice) -> tuple[Ints, Ints]:
+    """Rows that surely show one object in more and in less light, and more that may. Each is [pairs, 2].
 
     `sketches` are grey squares whose side is a multiple of 32, of photos that are not copies.
     """
     if len(sketches) < 4:
-        return np.empty((0, 2), int)
+        return np.empty((0, 2), int), np.empty((0, 2), int)
     details, stops = _details_and_stops(sketches)
     count = min(_CANDIDATES, len(sketches) - 1)
     candidates = nearest_rows(_signatures(Directions(features, columns), details, stops), count)
@@ -54,9 +55,12 @@ def exposure_pairs(sketches: Sequence[Pixels], features: FeatureRows, columns: s
     # The stranger that is closer to either photo counts: a bland picture matches many things fairly well.
     mismatch /= np.minimum(stranger[:, None], stranger[candidates])
     apart = np.abs(stops[:, None] - stops[candidates]) >= _LEAST_STOPS_APART
-    rows, slots = np.nonzero((mismatch < _MOST_MISMATCH) & apart)
-    pairs = np.column_stack([rows, candidates[rows, slots]])
-    return _without_long_chains(pairs[np.argsort(mismatch[rows, slots], kind="stable")])
+    rows, slots = np.nonzero((mismatch < _LIKELY_MISMATCH) & apart)
+    order = np.argsort(mismatch[rows, slots], kind="stable")
+    rows, slots = rows[order], slots[order]
+    pairs, sure = np.column_stack([rows, candidates[rows, slots]]), mismatch[rows, slots] < _SURE_MISMATCH
+    kept = _in_short_chains(pairs)
+    return pairs[kept & sure], pairs[kept & ~sure]
 
 
 def _details_and_stops(sketches: Sequence[Pixels]) -> tuple[Ints, Floats]:
@@ -122,14 +126,14 @@ def _unit_rows(quarters: Floats | Ints) -> Floats:
     return to_unit_length(rows)
 
 
-def _without_long_chains(pairs: Ints) -> Ints:
+def _in_short_chains(pairs: Ints) -> Mask:
     """Slow change, as in a time-lapse, links each frame to the next. That is not one object."""
     chains: dict[int, list[int]] = {}
-    kept = []
-    for first, second in pairs.tolist():
+    kept = np.zeros(len(pairs), bool)
+    for pair, (first, second) in enumerate(pairs.tolist()):
         one, other = chains.setdefault(first, [first]), chains.setdefault(second, [second])
         if one is not other and len(one) + len(other) <= _LONGEST_CHAIN:
             one += other
             chains.update(dict.fromkeys(other, one))
-            kept.append((first, second))
-    return np.array(kept, int).reshape(-1, 2)
+            kept[pair] = True
+    return kept

@@ -34,14 +34,19 @@ def find_groups(
     copies = numbered(copies.tolist())
     distinct = _one_of_each(copies, photos.hashes)
     given, notes = _given(photos, group_by)
-    exposures = _exposures(photos, distinct, copies, join(given, copies))
+    pictures = photos.subset(distinct)
+    sure_pairs, likely_pairs = _exposure_pairs(pictures)
+    exposures = _exposures(distinct[sure_pairs], copies, join(given, copies))
 
     growing = LimitedGroups(join(given, copies, exposures), copies, truth)
     times = join_by_time([facts.header for facts in photos.facts], copies, growing)
     known = growing.partition()
     if look_alikes:
-        features, columns = photos.features.subset(distinct), appearance_columns(photos.recipe)
-        for pair in distinct[look_alike_pairs(features, columns, known[distinct])].tolist():
+        # Likely exposures go first: clustering would put a stray one with other objects in its light.
+        for pair in distinct[likely_pairs].tolist():
+            growing.try_join(pair)
+        columns, so_far = appearance_columns(photos.recipe), growing.partition()[distinct]
+        for pair in distinct[look_alike_pairs(pictures.features, columns, so_far)].tolist():
             growing.try_join(pair)
     groups = growing.partition()
 
@@ -82,14 +87,15 @@ def _given(photos: Examined, group_by: Sequence[str]) -> tuple[Ints, list[str]]:
     return numbered(values), notes
 
 
-def _exposures(photos: Examined, distinct: Ints, copies: Ints, certain: Ints) -> Ints:
-    """Exposures of one object, except where they would tie most of the set's `certain` groups together."""
-    sketches = [
-        np.frombuffer(photos.facts[row].sketch, np.uint8).reshape(-1, SKETCH_SIDE_PX) for row in distinct
-    ]
-    pairs = exposure_pairs(sketches, photos.features.subset(distinct), _texture_columns(photos.recipe))
+def _exposure_pairs(photos: Examined) -> tuple[Ints, Ints]:
+    sketches = [np.frombuffer(facts.sketch, np.uint8).reshape(-1, SKETCH_SIDE_PX) for facts in photos.facts]
+    return exposure_pairs(sketches, photos.features, _texture_columns(photos.recipe))
+
+
+def _exposures(pairs: Ints, copies: Ints, certain: Ints) -> Ints:
+    """Joins `pairs`, except where that would tie most of the set's `certain` groups together."""
     together, alone = LimitedGroups(certain, copies), LimitedGroups(copies, copies)
-    for pair in distinct[pairs].tolist():
+    for pair in pairs.tolist():
         if together.try_join(pair):
             alone.try_join(pair)
     return alone.partition()
