@@ -1,10 +1,14 @@
-"""The audit's entry points."""
+"""The audit's entry points. They only report: nothing is deleted or relabelled."""
 
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
-from tellapart.audit.describing import finding_about
-from tellapart.learning.partitions import members
+from tellapart.audit.distinct import Distinct
+from tellapart.audit.misfits import off_topic, suspect_classes, suspect_tags
+from tellapart.audit.quality import poor_quality
+from tellapart.audit.repeated import duplicates_and_conflicts, leaks
+from tellapart.audit.shortcuts import shortcuts
+from tellapart.audit.small_classes import small_classes
 from tellapart.records.arrays import Floats, Ints
 from tellapart.records.examined import Examined
 from tellapart.records.findings import Finding, Kind
@@ -15,33 +19,39 @@ from tellapart.records.samples import Skipped, Task
 def audit_photos(
     photos: Examined, *, task: Task, classes: Sequence[str], grouping: Grouping, probabilities: Floats | None
 ) -> list[Finding]:
-    findings = []
-    for rows in members(grouping.links["copies"]):
-        if len({photos.samples[row].labels for row in rows}) > 1:
-            findings.append(finding_about(photos, rows, "conflict", "One picture has two labels.", 1))
-        elif len(rows) > 1:
-            findings.append(finding_about(photos, rows, "duplicate", "These are copies of one picture.", 1))
-    if probabilities is not None and task == "classes":
-        own = (probabilities * photos.truth(classes)).sum(axis=1)
-        for row in (own < 0.1).nonzero()[0]:
-            other = classes[probabilities[row].argmax()]
-            reason = f"It looks like '{other}'."
-            findings.append(finding_about(photos, [row], "suspect_label", reason, 1 - own[row], other))
+    """What is wrong with the development photos. Sealed ones must not be among them.
+
+    `probabilities` [photos, classes] are calibrated, with known groups held out. Without them, no
+    label is disputed.
+    """
+    if not len(photos):
+        return []
+    copies = grouping.links["copies"]
+    distinct = Distinct(photos, classes, copies)
+    findings = [
+        *duplicates_and_conflicts(photos, copies, task),
+        *off_topic(distinct),
+        *poor_quality(distinct),
+        *shortcuts(distinct, classes, task),
+        *small_classes(distinct, classes, grouping),
+    ]
+    if probabilities is not None:
+        findings += (suspect_classes if task == "classes" else suspect_tags)(distinct, classes, probabilities)
     return findings
 
 
 def audit_sides(photos: Examined, copies: Ints, skipped: Sequence[Skipped]) -> list[Finding]:
-    findings = [
-        Finding(kind="unreadable", paths=(s.path,), labels=("",), reason=f"Skipped: {s.reason}.", strength=1)
-        for s in skipped
-    ]
-    for rows in members(copies):
-        if len({photos.samples[row].split for row in rows}) > 1:
-            findings.append(finding_about(photos, rows, "leak", "One picture is on two sides.", 1))
-    return findings
+    """The only checks that sealed photos get, since no model's opinion enters them."""
+    return [*map(_unreadable, skipped), *leaks(photos, copies)]
 
 
 def ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """By kind, and strongest first within a kind."""
+    """By kind in the order of `Kind`, and strongest first within a kind."""
     kinds = get_args(Kind)
     return tuple(sorted(findings, key=lambda finding: (kinds.index(finding.kind), -finding.strength)))
+
+
+def _unreadable(skipped: Skipped) -> Finding:
+    subject = "It" if skipped.row is None else f"Row {skipped.row} of the table"
+    reason = f"{subject} was skipped: {skipped.reason}."
+    return Finding(kind="unreadable", paths=(skipped.path,), labels=("",), reason=reason, strength=1.0)

@@ -1,5 +1,6 @@
 """The table in which the user says what to do about flagged photos."""
 
+import io
 import os
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from tellapart.audit.matching import SampleFinder
 from tellapart.audit.verdicts import Verdict, VerdictReader
 from tellapart.errors import DataError
 from tellapart.photos.columns import PATH_HEADERS, columns_called
@@ -58,28 +60,23 @@ def read_decisions(path: Path, photo_set: PhotoSet) -> list[Decision]:
     table = read_table(path, [*_COLUMNS, *PATH_HEADERS, *LABEL_HEADERS])
     path_header, decision_header = _columns(table)
     verdicts = VerdictReader(photo_set, holds_labels=decision_header != table.header("decision"))
-    finder = _SampleFinder(photo_set)
+    finder = SampleFinder(photo_set)
     decided: dict[int, tuple[int, Decision]] = {}
     problems = []
     for row in table.rows:
         if not (cell := row.cells[decision_header]):
             continue
-        samples, verdict, faults = [], None, []
+        samples, faults = [], []
         try:
             samples = _as_labelled(finder.named(row.cells[path_header]), table, row)
         except DataError as error:
             faults.append(str(error))
         try:
             verdict = verdicts.read(cell)
+            for sample in samples:
+                _record(_decision(sample, verdict), row.number, decided)
         except DataError as error:
             faults.append(str(error))
-        for sample in samples if verdict else ():
-            assert verdict
-            decision = _decision(sample, verdict)
-            number, earlier = decided.setdefault(id(sample), (row.number, decision))
-            if (earlier.exclude, set(earlier.labels)) != (decision.exclude, set(decision.labels)):
-                faults.append(f"It contradicts row {number} about '{sample.locator}'. Remove one of them.")
-                break
         if faults:
             problems.append(f"Row {row.number}: {' '.join(faults)}")
     if problems:
@@ -97,13 +94,16 @@ def _relative(photo: str, root: Path) -> str:
 
 
 def _may_be_replaced(path: Path) -> bool:
-    if not path.is_file() or path.stat().st_size == 0:
+    """Only a table that is still just as it was written, which a spreadsheet's save is not."""
+    if not os.path.isfile(path):  # noqa: PTH113 (`Path.is_file` raises where `write_csv` explains)
         return True
     try:
-        table = read_table(path, _COLUMNS)
-    except DataError:
-        return False
-    return table.headers == _COLUMNS and not any(table.column("decision"))
+        table, text = read_table(path, _COLUMNS), path.read_bytes().decode("utf-8-sig")
+    except (DataError, OSError, UnicodeDecodeError):
+        return path.stat().st_size == 0
+    untouched = io.StringIO()
+    write_csv(untouched, _COLUMNS, ({**row.cells, "decision": None} for row in table.rows))
+    return text == untouched.getvalue()
 
 
 def _columns(table: Table) -> tuple[str, str]:
@@ -131,13 +131,7 @@ def _decision(sample: Sample, verdict: Verdict) -> Decision:
     return Decision(sample=sample, exclude=verdict == "exclude", labels=labels)
 
 
-class _SampleFinder:
-    def __init__(self, photo_set: PhotoSet) -> None:
-        self._by_locator: dict[str, list[Sample]] = defaultdict(list)
-        for sample in photo_set.samples:
-            self._by_locator[sample.locator].append(sample)
-
-    def named(self, name: str) -> list[Sample]:
-        if found := self._by_locator.get(name.replace("\\", "/")):
-            return found
-        raise DataError(f"The set has no photo '{name}'.")
+def _record(decision: Decision, number: int, decided: dict[int, tuple[int, Decision]]) -> None:
+    first, earlier = decided.setdefault(id(decision.sample), (number, decision))
+    if (earlier.exclude, set(earlier.labels)) != (decision.exclude, set(decision.labels)):
+        raise DataError(f"It contradicts row {first} about '{decision.sample.locator}'. Remove one of them.")

@@ -44,7 +44,7 @@ class VerdictReader:
         if name_key(cell) == NO_TAGS:
             return ()
         parts = cell.split(";" if ";" in cell else ",")
-        given = {self._label(part.strip()) for part in parts if part.strip()}
+        given = set(map(self._label, [part.strip() for part in parts if part.strip()] or [cell]))
         return tuple(name for name in self._names.values() if name in given)
 
     def _label(self, text: str) -> str:

@@ -9,6 +9,8 @@ from tellapart.learning.copies_judging import Judge
 from tellapart.learning.copies_pixels import Pictures
 from tellapart.records.arrays import Floats, Ints
 
+_MOST_LEFT_TO_SEARCH_AGAIN = 0.8
+
 _Matches: TypeAlias = dict[int, dict[int, float]]
 """By row, the rows that it matches and how much it differs from each."""
 
@@ -22,9 +24,9 @@ def originals(pictures: Pictures, meanings: Floats) -> Ints:
     """
     if len(meanings) < 2:
         return np.arange(len(meanings))
-    by_layout = neighbours_of(layouts(pictures.swatches))
+    layout = layouts(pictures.swatches)
+    by_layout = neighbours_of(layout)
     judge = Judge(pictures, yardsticks(by_layout[0]))
-
     matches: _Matches = {}
 
     def gathered_after_trying(candidates: Ints) -> Ints:
@@ -36,6 +38,11 @@ def originals(pictures: Pictures, meanings: Floats) -> Ints:
         return _gathered(matches, pictures.sizes_px.prod(axis=1).tolist())
 
     found = gathered_after_trying(np.vstack([close_pairs(*by_layout), close_pairs(*neighbours_of(meanings))]))
+    left = np.unique(found)
+    if 1 < len(left) < _MOST_LEFT_TO_SEARCH_AGAIN * len(found):
+        # Where copies are many, they fill each other's neighbourhoods and hide the less exact ones.
+        again = [close_pairs(*neighbours_of(points[left])) for points in (layout, meanings)]
+        found = gathered_after_trying(left[np.vstack(again)])
     # A copy of a copy joins too, if it proves to match the original.
     further = [(found[row], other) for row in matches for other in matches[row] if found[row] != found[other]]
     return gathered_after_trying(np.array(further)) if further else found

@@ -55,7 +55,8 @@ class Judge:
         nearest = self._yardsticks[photos, 0]
         stillness = still_shares(pictures.sketches, photos, nearest)[places].max(axis=0)
         still = stillness > _LEAST_STILL_SHARE
-        crowded = self._match(Pairs(photos, nearest, np.zeros(len(photos), bool)))[places].any(axis=0)
+        matched = self._match(Pairs(photos, nearest, np.zeros(len(photos), bool)))
+        crowded = matched[places[0]] | matched[places[1]]
         one_size = pairs.alike_in(pictures.sizes_px)
 
         # Saving without loss changes nothing, so what differs between two such files is new noise.

@@ -45,12 +45,13 @@ def noise_of(sketches: Pixels, pairs: Pairs, others: Ints) -> Noise:
     one, another = np.transpose(list(permutations(range(1, 1 + others.shape[1]), 2)))
     for batch in chunks(len(pairs), _PAIRS_PER_BATCH):
         first, second = pairs[batch].of(sketches)
-        changes = _blocks(np.concatenate([second[:, None], sketches[others[batch]]], axis=1) - first[:, None])
+        rest = np.concatenate([second[:, None], sketches[others[batch]]], axis=1, dtype=np.float32)
+        changes = _blocks(rest - first[:, None])
         changes -= changes.mean(axis=-2, keepdims=True)
         unrest = np.einsum("pijb,pijb->pb", changes[:, 1:], changes[:, 1:])
         changes *= (unrest <= np.quantile(unrest, _QUIET_SHARE, axis=1, keepdims=True))[:, None, None]
         changes = changes.reshape(*changes.shape[:2], -1)
-        # With the first picture taken from all, first − one is −one, and second − another is as it was.
+        # The first picture is now zero, so (first − one)·(second − another) is one·another − one·second.
         gram = changes @ changes.transpose(0, 2, 1) / (changes.shape[2] * _QUIET_SHARE)
         common = gram[:, one, another] - gram[:, one, 0]
         second_spread = gram[:, :1, 0] + gram[:, another, another] - 2 * gram[:, another, 0]

@@ -1,0 +1,68 @@
+"""Photos that do not fit their label, or any label."""
+
+from collections.abc import Iterator, Sequence
+from itertools import compress
+
+import numpy as np
+
+from tellapart.audit.describing import percent
+from tellapart.audit.distinct import Distinct
+from tellapart.audit.verdicts import NO_TAGS
+from tellapart.learning.outliers import strays
+from tellapart.learning.outliers_labels import disputed_classes, disputed_tags
+from tellapart.networks.layout import meaning_columns
+from tellapart.photos.names import quoted
+from tellapart.records.arrays import Floats
+from tellapart.records.examined import Examined
+from tellapart.records.findings import Finding
+
+_HELD_OUT = "A model that did not learn from this photo"
+
+
+def suspect_classes(distinct: Distinct, classes: Sequence[str], probabilities: Floats) -> Iterator[Finding]:
+    labelled = np.flatnonzero(distinct.truth.any(axis=1))
+    labels, rows = distinct.truth.argmax(axis=1)[labelled], distinct.rows[labelled]
+    disputed, rivals, odds = disputed_classes(probabilities[rows], labels)
+    for place in np.flatnonzero(disputed).tolist():
+        own, rival, given = labels[place], rivals[place], probabilities[rows[place]]
+        reason = (
+            f"{_HELD_OUT} gives '{classes[rival]}' {percent(given[rival])}, "
+            f"and its label '{classes[own]}' {percent(given[own])}."
+        )
+        yield distinct.finding(
+            labelled[place], "suspect_label", reason, 1 / (1 + odds[place]), classes[rival]
+        )
+
+
+def suspect_tags(distinct: Distinct, tags: Sequence[str], probabilities: Floats) -> Iterator[Finding]:
+    disputed, support = disputed_tags(probabilities[distinct.rows], distinct.truth)
+    for place in np.flatnonzero(disputed.any(axis=1)).tolist():
+        carried = distinct.truth[place]
+        changes = [
+            f"{verb} {quoted(list(compress(tags, chosen)))}"
+            for verb, chosen in (("add", disputed[place] & ~carried), ("remove", disputed[place] & carried))
+            if chosen.any()
+        ]
+        own = distinct.photos.samples[distinct.rows[place]].labels
+        # A tag that was too rare to learn stays as it is.
+        suggested = list(compress(tags, carried ^ disputed[place]))
+        suggested += [tag for tag in own if tag not in tags]
+        sure = 1 - support[place, disputed[place]].min()
+        reason = f"{_HELD_OUT} would {' and '.join(changes)}, and is {percent(sure)} sure."
+        yield distinct.finding(place, "suspect_label", reason, sure, ";".join(suggested) or NO_TAGS)
+
+
+def off_topic(distinct: Distinct) -> Iterator[Finding]:
+    kinds = np.column_stack([distinct.truth, ~distinct.truth.any(axis=1)])
+    stray, distances = strays(_subjects(distinct.photos.subset(distinct.rows)), kinds)
+    reason = "It is unlike the photos of every label, so it may show something else altogether."
+    for place in np.flatnonzero(stray).tolist():
+        yield distinct.finding(place, "off_topic", reason, distances[place])
+
+
+def _subjects(photos: Examined) -> Floats:
+    """The last block's class token and the mean patch that follows it, with an equal say, at unit length."""
+    token = meaning_columns(photos.recipe)
+    parts = photos.features.copy(slice(token.start, 2 * token.stop - token.start)).reshape(len(photos), 2, -1)
+    parts /= np.sqrt(2 * np.einsum("ijk,ijk->ij", parts, parts))[..., None] + 1e-9
+    return parts.reshape(len(photos), -1)
