@@ -11,8 +11,6 @@ from tellapart.networks.layout import meaning_columns
 from tellapart.records.arrays import Ints
 from tellapart.records.examined import Examined
 
-_LOSSLESS_FORMATS = ("PNG", "BMP", "TIFF", "PPM", "ARRAY")
-
 
 def find_copies(photos: Examined) -> Ints:
     """A partition in which copies share a number, from 0. Labels, names and order play no part."""
@@ -26,7 +24,6 @@ def find_copies(photos: Examined) -> Ints:
         sketches=sketches_of(distinct.facts),
         swatches=swatches_of(distinct.facts),
         sizes_px=sizes_of(distinct.facts),
-        lossless=np.array([facts.header.format in _LOSSLESS_FORMATS for facts in distinct.facts]),
     )
     meanings = Directions(distinct.features, meaning_columns(photos.recipe)).of(slice(None))
     return numbered(originals(pictures, meanings)[same][np.argsort(by_content)].tolist())

@@ -4,7 +4,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tellapart.learning.copies_candidates import close_pairs, layouts, neighbours_of, ways_round, yardsticks
+from tellapart.learning.copies_candidates import (
+    close_pairs,
+    grains,
+    layouts,
+    neighbours_of,
+    ways_round,
+    yardsticks,
+)
 from tellapart.learning.copies_judging import Judge
 from tellapart.learning.copies_pixels import Pictures
 from tellapart.records.arrays import Floats, Ints
@@ -19,14 +26,15 @@ def originals(pictures: Pictures, meanings: Floats) -> Ints:
     """[photos]: the row of the picture that each is a copy of, or its own.
 
     `meanings` [photos, width] are features of unit length. They only say where to look: they find
-    crops, and layouts find the small, roughly saved copies that a network no longer recognises.
+    crops, layouts find the small, roughly saved copies that a network no longer recognises, and
+    grains find the copies among a fixed camera's frames.
     Every copy matches its original directly, so a slowly changing scene cannot chain into one picture.
     """
     if len(meanings) < 2:
         return np.arange(len(meanings))
     layout = layouts(pictures.swatches)
-    by_layout = neighbours_of(layout)
-    judge = Judge(pictures, yardsticks(by_layout[0]))
+    by_grain = neighbours_of(grains(pictures.sketches))
+    judge = Judge(pictures, yardsticks(by_grain[0]))
     matches: _Matches = {}
 
     def gathered_after_trying(candidates: Ints) -> Ints:
@@ -37,7 +45,8 @@ def originals(pictures: Pictures, meanings: Floats) -> Ints:
             matches.setdefault(first, {})[second] = matches.setdefault(second, {})[first] = float(worst)
         return _gathered(matches, pictures.sizes_px.prod(axis=1).tolist())
 
-    found = gathered_after_trying(np.vstack([close_pairs(*by_layout), close_pairs(*neighbours_of(meanings))]))
+    close = [close_pairs(*neighbours_of(points)) for points in (layout, meanings)]
+    found = gathered_after_trying(np.vstack([*close, close_pairs(*by_grain, always=2)]))
     left = np.unique(found)
     if 1 < len(left) < _MOST_LEFT_TO_SEARCH_AGAIN * len(found):
         # Where copies are many, they fill each other's neighbourhoods and hide the less exact ones.

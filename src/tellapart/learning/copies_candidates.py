@@ -9,6 +9,7 @@ from tellapart.records.arrays import Floats, Ints, Pixels
 
 _NEIGHBOURS = 24
 _MOST_COPIES = 11
+_YARDSTICKS = 5
 _ALWAYS_TRIED = 4
 _CLEARLY_NEARER = 0.7
 _LEAST_CORRELATION = 0.35
@@ -30,33 +31,32 @@ def neighbours_of(points: Floats) -> tuple[Ints, Floats]:
 
 def layouts(swatches: Pixels) -> Floats:
     """[photos, width]: where light and colour lie, the same for a mirror image, as points of unit length."""
-    points = np.concatenate([_layout(swatches[chunk]) for chunk in chunks(len(swatches))])
-    points -= points.mean(axis=0)
-    # One more coordinate bends the points onto a sphere, where the largest product is the nearest point.
-    radius = 2 * np.sqrt(np.einsum("ij,ij->", points, points) / len(points)) + 1e-3
-    points = np.column_stack([points, np.full(len(points), radius, np.float32)])
-    points /= np.linalg.norm(points, axis=1, keepdims=True)
-    return points
+    return _on_a_sphere(np.concatenate([_layout(swatches[chunk]) for chunk in chunks(len(swatches))]))
 
 
-def close_pairs(rows: Ints, distances: Floats) -> Ints:
+def grains(sketches: Pixels) -> Floats:
+    """[photos, width]: a scatter of single pixels, noise and all, as points of unit length."""
+    return _on_a_sphere(sketches[:, 2::4, 2::4].reshape(len(sketches), -1).astype(np.float32))
+
+
+def close_pairs(rows: Ints, distances: Floats, always: int = _ALWAYS_TRIED) -> Ints:
     """[pairs, 2]: each photo with its nearest few neighbours, and with any that stand out from the rest."""
     close = np.ones(rows.shape, bool)
     if rows.shape[1] > _MOST_COPIES:
-        close[:, _ALWAYS_TRIED:] = distances[:, _ALWAYS_TRIED:] < _CLEARLY_NEARER * distances[:, -1:]
+        close[:, always:] = distances[:, always:] < _CLEARLY_NEARER * distances[:, -1:]
         close[:, _MOST_COPIES:] = False
     return np.column_stack([np.nonzero(close)[0], rows[close]])
 
 
 def yardsticks(rows: Ints) -> Ints | None:
-    """[photos, 3]: neighbours too far down the list to be copies. None if the set is too small for any."""
-    if rows.shape[1] < _MOST_COPIES + 3:
+    """[photos, yardsticks]: neighbours too far down the list to be copies. None if the set is too small."""
+    if rows.shape[1] < _MOST_COPIES + _YARDSTICKS:
         return None
-    return rows[:, np.linspace(_MOST_COPIES, rows.shape[1] - 1, 3).astype(int)]
+    return rows[:, np.linspace(_MOST_COPIES, rows.shape[1] - 1, _YARDSTICKS).astype(int)]
 
 
 def ways_round(swatches: Pixels, pairs: Ints) -> Pairs:
-    """Each pair plain, mirrored, both or not at all, as far as their rough shapes allow."""
+    """Each pair plain, mirrored, both in a row, or not at all, as far as their rough shapes allow."""
     correlations = np.empty((len(pairs), 2), np.float32)
     for chunk in chunks(len(pairs)):
         photos, places = np.unique(pairs[chunk], return_inverse=True)
@@ -69,6 +69,15 @@ def ways_round(swatches: Pixels, pairs: Ints) -> Pairs:
         correlations >= np.maximum(best - _BEHIND_THE_OTHER_WAY_ROUND, _LEAST_CORRELATION)
     )
     return Pairs(pairs[kept, 0], pairs[kept, 1], mirrored.astype(bool))
+
+
+def _on_a_sphere(points: Floats) -> Floats:
+    """One more coordinate bends the points onto a sphere, where the largest product is the nearest point."""
+    points -= points.mean(axis=0)
+    radius = 2 * np.sqrt(np.einsum("ij,ij->", points, points) / len(points)) + 1e-3
+    points = np.column_stack([points, np.full(len(points), radius, np.float32)])
+    points /= np.sqrt(np.einsum("ij,ij->i", points, points))[:, None]
+    return points
 
 
 def _halved(pictures: Pixels | Floats) -> Floats:

@@ -6,14 +6,17 @@ from tellapart.learning.copies_noise import noise_of, still_shares
 from tellapart.learning.copies_pixels import SLIGHT_MOVE, Pairs, Pictures, differences, rough_placements
 from tellapart.records.arrays import Floats, Ints, Mask
 
-_MOST_ROUGH_VARIANCE_LEFT = 0.05
+_MOST_ROUGH_VARIANCE_LEFT = 0.08
 _MOST_ROUGH_VARIANCE_LEFT_IF_TINY = 0.15
 _TINY_PX = 48
+_CLEARLY_WORSE = 2
+_NO_JITTER = 0.002
 _MOST_JITTER = 0.035
-_LEAST_STILL_SHARE = 0.6
-_LEAST_STILL_SHARE_IF_CROWDED = 0.85
-_LEAST_NOISE_LEVEL = 0.2
-_LEAST_SHARED_NOISE = 0.12
+_MOST_SILENT_JITTER = 0.015  # Without noise to show for it, only so slight a shift means a fixed camera.
+_LEAST_STILL_SHARE = 0.5
+_LEAST_NOISE_LEVEL = 0.3
+_LEAST_SHARED_NOISE = 0.08
+_LEAST_LEVEL_FOR_DETAIL = 1.15
 
 
 class Judge:
@@ -43,7 +46,12 @@ class Judge:
     def _roughly(self, pairs: Pairs) -> tuple[Floats, Mask]:
         placements, left = rough_placements(self._pictures, pairs)
         tiny = pairs.least(self._pictures.sizes_px) < _TINY_PX
-        return placements, left < np.where(tiny, _MOST_ROUGH_VARIANCE_LEFT_IF_TINY, _MOST_ROUGH_VARIANCE_LEFT)
+        alike = left < np.where(tiny, _MOST_ROUGH_VARIANCE_LEFT_IF_TINY, _MOST_ROUGH_VARIANCE_LEFT)
+        # A symmetrical part fits both ways round. The worse way's errors could hide a real difference.
+        twice = np.flatnonzero((np.diff(pairs.first) == 0) & (np.diff(pairs.second) == 0))
+        for this, other in ((twice, twice + 1), (twice + 1, twice)):
+            alike[this] &= left[this] <= _CLEARLY_WORSE * left[other]
+        return placements, alike
 
     def _against_the_set(self, pairs: Pairs) -> tuple[Mask, Mask]:
         """Which pairs have a still background, and which may be copies for all that."""
@@ -53,27 +61,24 @@ class Judge:
         pictures = self._pictures
         photos, places = np.unique([pairs.first, pairs.second], return_inverse=True)
         nearest = self._yardsticks[photos, 0]
-        stillness = still_shares(pictures.sketches, photos, nearest)[places].max(axis=0)
-        still = stillness > _LEAST_STILL_SHARE
-        matched = self._match(Pairs(photos, nearest, np.zeros(len(photos), bool)))
-        crowded = matched[places[0]] | matched[places[1]]
+        stills = still_shares(pictures.sketches, photos, nearest) > _LEAST_STILL_SHARE
+        jitter = self._movement_to_match(Pairs(photos, nearest, np.zeros(len(photos), bool)))[places]
+        still, crowded = stills[places[0]] | stills[places[1]], jitter.min(axis=0) < _MOST_JITTER
         one_size = pairs.alike_in(pictures.sizes_px)
 
-        # Saving without loss changes nothing, so what differs between two such files is new noise.
-        unsaved = (
-            one_size & ~pairs.mirrored & pictures.lossless[pairs.first] & pictures.lossless[pairs.second]
-        )
-        possible[unsaved & (crowded | still)] = False
-        doubted = np.flatnonzero(possible & (crowded | (still & one_size)))
+        doubted = np.flatnonzero(crowded | (still & one_size))
         noise = noise_of(pictures.sketches, pairs[doubted], self._yardsticks[pairs.first[doubted]])
-        noiseless = (noise.level < _LEAST_NOISE_LEVEL) & ~crowded[doubted]
-        # A texture that shifts between frames would pass for shared noise.
-        readable = ~crowded[doubted] | (stillness[doubted] > _LEAST_STILL_SHARE_IF_CROWDED)
+        noiseless = (noise.level < _LEAST_NOISE_LEVEL) & (jitter.min(axis=0)[doubted] > _MOST_SILENT_JITTER)
+        # A texture that shifts between frames would pass for shared noise, so a shifted scene must be flat.
+        shifted = crowded[doubted] & (jitter[0, doubted] > _NO_JITTER)
+        readable = ~shifted | (noise.level > _LEAST_LEVEL_FOR_DETAIL * noise.detail)
         possible[doubted] = noiseless | (readable & (noise.shared > _LEAST_SHARED_NOISE))
         return still, possible
 
-    def _match(self, pairs: Pairs) -> Mask:
+    def _movement_to_match(self, pairs: Pairs) -> Floats:
+        """Infinite for a pair that does not match however it is moved."""
         placements, alike = self._roughly(pairs)
         found = differences(self._pictures, pairs[alike], placements[alike])
-        alike[alike] = (found.worst <= 1) & (found.movement < _MOST_JITTER)
-        return alike
+        movement = np.full(len(pairs), np.inf)
+        movement[alike] = np.where(found.worst <= 1, found.movement, np.inf)
+        return movement

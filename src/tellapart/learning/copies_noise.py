@@ -23,6 +23,8 @@ class Noise:
     """A correlation: near 0 for two frames, and up to 0.5 for copies."""
     level: Floats
     """The deviation of the fine difference between the first picture and other photos, in levels."""
+    detail: Floats
+    """The deviation of the first picture's own fine detail. Where that is all noise, `level` is √2 of it."""
 
 
 def still_shares(sketches: Pixels, rows: Ints, others: Ints) -> Floats:
@@ -35,29 +37,36 @@ def still_shares(sketches: Pixels, rows: Ints, others: Ints) -> Floats:
 
 
 def noise_of(sketches: Pixels, pairs: Pairs, others: Ints) -> Noise:
-    """`others` [pairs, 3] are rows of photos that are like the first of the pair, yet no copies of it.
+    """`others` [pairs, few] are rows of photos like the first of the pair, yet no copies of it.
 
     Taking one of them from the first and another from the second removes the scene, so what the two
     differences have in common is the pair's own noise. The least over all such choices is taken,
     since two of the others may be copies of each other.
     """
-    measures = np.empty((2, len(pairs)), np.float32)
+    measures = np.empty((3, len(pairs)), np.float32)
     one, another = np.transpose(list(permutations(range(1, 1 + others.shape[1]), 2)))
     for batch in chunks(len(pairs), _PAIRS_PER_BATCH):
         first, second = pairs[batch].of(sketches)
         rest = np.concatenate([second[:, None], sketches[others[batch]]], axis=1, dtype=np.float32)
-        changes = _blocks(rest - first[:, None])
-        changes -= changes.mean(axis=-2, keepdims=True)
+        own, changes = _fine(first), _fine(rest - first[:, None])
         unrest = np.einsum("pijb,pijb->pb", changes[:, 1:], changes[:, 1:])
-        changes *= (unrest <= np.quantile(unrest, _QUIET_SHARE, axis=1, keepdims=True))[:, None, None]
-        changes = changes.reshape(*changes.shape[:2], -1)
+        quiet = unrest <= np.quantile(unrest, _QUIET_SHARE, axis=1, keepdims=True)
+        weights = np.sqrt(quiet / (_BLOCK_SIDE**2 * quiet.sum(axis=1, keepdims=True)), dtype=np.float32)
+        changes = (changes * weights[:, None, None]).reshape(*changes.shape[:2], -1)
         # The first picture is now zero, so (first − one)·(second − another) is one·another − one·second.
-        gram = changes @ changes.transpose(0, 2, 1) / (changes.shape[2] * _QUIET_SHARE)
+        gram = changes @ changes.transpose(0, 2, 1)
         common = gram[:, one, another] - gram[:, one, 0]
         second_spread = gram[:, :1, 0] + gram[:, another, another] - 2 * gram[:, another, 0]
         shared = common / np.sqrt(gram[:, one, one] * np.maximum(second_spread, 0) + 1e-3)
-        measures[:, batch] = shared.min(axis=1), np.sqrt(gram[:, one, one].min(axis=1))
-    return Noise(shared=measures[0], level=measures[1])
+        detail = np.linalg.norm(own * weights[:, None], axis=(1, 2))
+        measures[:, batch] = shared.min(axis=1), np.sqrt(gram[:, one, one].min(axis=1)), detail
+    return Noise(shared=measures[0], level=measures[1], detail=measures[2])
+
+
+def _fine(pictures: Floats) -> Floats:
+    blocks = _blocks(pictures)
+    blocks -= blocks.mean(axis=-2, keepdims=True)
+    return blocks
 
 
 def _blocks(pictures: Pixels | Floats) -> Floats:

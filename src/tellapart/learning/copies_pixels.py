@@ -8,15 +8,17 @@ from tellapart.learning.copies_overlay import exact_fit, overlaid, refined, vari
 from tellapart.learning.lookalikes_blocks import chunks
 from tellapart.records.arrays import Floats, Ints, Mask, Pixels
 
-SLIGHT_MOVE = 0.004
+SLIGHT_MOVE = 0.008
 
 _PAIRS_PER_BATCH = 64
 # What saving and resizing may change, in levels: a little anywhere, and more beside an edge.
-_GREY_ALLOWANCE = 4.5
+_LEAST_GREY_ALLOWANCE, _MOST_GREY_ALLOWANCE = 1.2, 4.5
+_ALLOWED_DEVIATIONS = 6
 _COLOUR_ALLOWANCE = 14.0
-_SHARE_OF_AN_EDGE = 0.2
+_SHARE_OF_AN_EDGE = 0.35
 # Where the two sketches were not cut along the same pixels, an edge may also move by part of one.
 _SHARE_OF_A_RESAMPLED_EDGE = 0.55
+# A sketch of a small or rescaled picture is aliased, most of all in fine texture.
 _SLACK_IF_ZOOMED = 1.3
 _SLACK_IF_RESIZED = 1.8
 _MOST_MEAN_EXCESS = 0.25
@@ -37,8 +39,6 @@ class Pictures:
     """[photos, 16, 16, 3]"""
     sizes_px: Ints
     """[photos, 2]: the real height and width."""
-    lossless: Mask
-    """[photos]: the file's format keeps every level."""
 
 
 @dataclass(frozen=True)
@@ -105,16 +105,26 @@ def _measure(pictures: Pictures, pairs: Pairs, placements: Floats) -> tuple[Floa
     edge_share = np.where(resampled, _SHARE_OF_A_RESAMPLED_EDGE, _SHARE_OF_AN_EDGE).astype(np.float32)
 
     under, over = overlaid(first, second, placements, blur, _COMPARED_SIDE)
-    excess = _excess(under, over, _GREY_ALLOWANCE, edge_share)
-    local = excess.max(axis=(1, 2))
-    colours = pairs.of(pictures.swatches)
-    for channel in (0, 2):
-        first, second = (swatch[..., channel] - swatch[..., 1] for swatch in colours)
-        tints = overlaid(first, second, placements, np.maximum(2 * blur, _SWATCH_BLUR), 12)
-        local = np.maximum(local, _excess(*tints, _COLOUR_ALLOWANCE, edge_share).max(axis=(1, 2)))
+    # Between pictures that agree closely elsewhere, even a faint mark is a difference.
+    deviation = np.sqrt(((under - over) ** 2).mean(axis=(1, 2), keepdims=True))
+    allowance = np.minimum(_LEAST_GREY_ALLOWANCE + _ALLOWED_DEVIATIONS * deviation, _MOST_GREY_ALLOWANCE)
+    excess = _excess(under, over, allowance, edge_share[:, None, None])
+    local = np.maximum(excess.max(axis=(1, 2)), _worst_tint(pictures, pairs, placements, 2 * blur))
     local /= np.select([~one_size, moved], [_SLACK_IF_RESIZED, _SLACK_IF_ZOOMED], 1)
     overall = excess.mean(axis=(1, 2)) / _MOST_MEAN_EXCESS, variance_left(under, over) / _MOST_VARIANCE_LEFT
     return np.max([local, *overall], axis=0), placements
+
+
+def _worst_tint(pictures: Pictures, pairs: Pairs, placements: Floats, blur: Floats) -> Floats:
+    """JPEG keeps colour at half size, so it always counts as resampled."""
+    colours, worst = pairs.of(pictures.swatches), np.zeros(len(pairs), np.float32)
+    for channel in (0, 2):
+        first, second = (swatch[..., channel] - swatch[..., 1] for swatch in colours)
+        tints = overlaid(first, second, placements, np.maximum(blur, _SWATCH_BLUR), 12)
+        worst = np.maximum(
+            worst, _excess(*tints, _COLOUR_ALLOWANCE, _SHARE_OF_A_RESAMPLED_EDGE).max(axis=(1, 2))
+        )
+    return worst
 
 
 def _movement(placements: Floats) -> Floats:
@@ -129,11 +139,11 @@ def _overhangs(placements: Floats) -> Mask:
     return overhangs
 
 
-def _excess(under: Floats, over: Floats, allowance: float, edge_share: Floats) -> Floats:
+def _excess(under: Floats, over: Floats, allowance: Floats | float, edge_share: Floats | float) -> Floats:
     """Each inner pixel's difference, in allowances."""
     # Only an edge in both pictures counts, so that a scratch cannot excuse itself.
     edges = np.minimum(_local_contrast(under), _local_contrast(over))
-    excess: Floats = np.abs(under - over)[:, 1:-1, 1:-1] / (allowance + edge_share[:, None, None] * edges)
+    excess: Floats = np.abs(under - over)[:, 1:-1, 1:-1] / (allowance + edge_share * edges)
     return excess
 
 
