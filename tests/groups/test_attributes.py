@@ -32,11 +32,12 @@ def photos():
 )
 def test_each_kind_of_key_gives_its_values(photos, key, values):
     check_keys(photos.samples, [key])
-    assert values_by(photos, key) == values
+    assert values_by(photos.samples, photos.headers, key) == values
 
 
 def test_a_column_wins_over_a_built_in_key(photos):
-    assert values_by(with_samples(photos, columns=[{"Day": "3"}] * 3), "day") == ["3"] * 3
+    photos = with_samples(photos, columns=[{"Day": "3"}] * 3)
+    assert values_by(photos.samples, photos.headers, "day") == ["3"] * 3
 
 
 @pytest.mark.parametrize(

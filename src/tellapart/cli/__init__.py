@@ -1,1 +1,65 @@
-"""One module a command: parse, call one workflow, render."""
+"""One module a command: parse, call one workflow, render.
+
+The modules import their workflows and renderers when they run, so that `--help` is instant.
+"""
+
+import io
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from tellapart.cli import audit, demo, evaluate, fetch, predict, test, train
+from tellapart.errors import TellapartError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for command in (
+    train.train,
+    predict.predict,
+    test.test,
+    evaluate.evaluate,
+    audit.audit,
+    demo.demo,
+    fetch.fetch,
+):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"tellapart {version('tellapart')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Turn a folder of photos into a classifier, with a score that you can defend.
+
+    New here? Run `tellapart demo`.
+    """
+
+
+def main() -> None:
+    warnings.filterwarnings("ignore", module="PIL")  # An unreadable photo gets its reason from us.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A narrow encoding must not lose the result.
+    try:
+        app(prog_name="tellapart")
+    except TellapartError as error:
+        from tellapart.cli.terminal import inert
+
+        typer.echo(f"Error: {inert(str(error))}", err=True)
+        sys.exit(1)

@@ -41,3 +41,15 @@ def parts_per_class(truth: Mask, partition: Ints) -> Ints:
     rows, classes = np.nonzero(truth)
     pairs = np.unique(partition[rows] * truth.shape[1] + classes)
     return np.bincount(pairs % truth.shape[1], minlength=truth.shape[1])
+
+
+def firsts(partition: Ints) -> Mask:
+    """The first photo of each part."""
+    mask = np.zeros(len(partition), bool)
+    mask[np.unique(partition, return_index=True)[1]] = True
+    return mask
+
+
+def repeats(copies: Ints, truth: Mask) -> Ints:
+    """Copies that also agree on their labels. These say nothing new, so together they count as one."""
+    return numbered(zip(copies.tolist(), map(bytes, np.packbits(truth, axis=1)), strict=True))

@@ -39,6 +39,11 @@ def appearance_columns(recipe: Recipe) -> slice:
     return _columns(recipe, "class_3", "mean_6")
 
 
+def texture_columns(recipe: Recipe) -> slice:
+    """The part that best knows an object again in another light."""
+    return _columns(recipe, "mean_6", "mean_6")
+
+
 def meaning_columns(recipe: Recipe) -> slice:
     """The last class token, which says what the photo shows."""
     return _columns(recipe, "class_12", "class_12")

@@ -10,7 +10,7 @@ from typing import TypeAlias, TypeVar
 from loky import cpu_count
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, on import.
-import onnxruntime  # noqa: E402
+import onnxruntime
 
 onnxruntime.disable_telemetry_events()
 

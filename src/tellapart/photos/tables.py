@@ -11,10 +11,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from tellapart.errors import DataError, StorageError
+from tellapart.errors import DataError
 from tellapart.photos.formats import has_photo_suffix
 from tellapart.photos.names import clean_name, name_key, quoted
 from tellapart.photos.workbooks import Grid, is_workbook, read_sheets
+from tellapart.storage import replacing
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
 
@@ -96,22 +97,11 @@ def write_csv(
     if not isinstance(target, str | os.PathLike):
         _write_rows(target, columns, rows)
         return
-    path = Path(target)
-    try:
-        in_place = path.exists() and not path.is_file()  # A pipe or a device cannot be replaced.
-        final = path if in_place else path.resolve()
-        draft = final if in_place else final.with_name(f".{final.name}.{os.getpid()}.part")
-        final.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as stream:
-                _write_rows(stream, columns, rows)
-            if not in_place:
-                draft.replace(final)
-        finally:
-            if not in_place:
-                draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise StorageError(f"Cannot write '{path}': {str(error.strerror).lower()}.") from error
+    with (
+        replacing(Path(target)) as draft,
+        draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as stream,
+    ):
+        _write_rows(stream, columns, rows)
 
 
 def _write_rows(

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 
 from tellapart.errors import SettingError
 from tellapart.photos.names import clean_name, name_key, printable, quoted
-from tellapart.records.examined import Examined
 from tellapart.records.samples import PhotoHeader, Sample
 
 _FROM_HEADERS: dict[str, Callable[[PhotoHeader], str | None]] = {
@@ -16,15 +15,15 @@ _FROM_HEADERS: dict[str, Callable[[PhotoHeader], str | None]] = {
 _BUILT_IN = ("folder", *_FROM_HEADERS)
 
 
-def values_by(photos: Examined, key: str) -> list[str | None]:
+def values_by(samples: Sequence[Sample], headers: Sequence[PhotoHeader], key: str) -> list[str | None]:
     """Each photo's value, or None where it has none.
 
     `key` is the first of these that fits: a table column, `folder`, `day`, `camera`, or a regular
     expression that is searched for in the locator.
     """
-    values = _listed_values(photos.samples, key)
+    values = _listed_values(samples, key)
     if values is None:
-        return [_FROM_HEADERS[name_key(key)](facts.header) for facts in photos.facts]
+        return [_FROM_HEADERS[name_key(key)](header) for header in headers]
     return values
 
 

@@ -8,14 +8,13 @@ import numpy as np
 from tellapart.learning.exposures import exposure_pairs
 from tellapart.learning.lookalikes import look_alike_pairs
 from tellapart.learning.partitions import join, numbered
-from tellapart.networks.layout import PARTS, WIDTHS, appearance_columns
+from tellapart.networks.layout import appearance_columns, texture_columns
 from tellapart.photos.names import quoted
 from tellapart.project.attributes import values_by
 from tellapart.project.group_limits import LimitedGroups
 from tellapart.project.group_times import join_by_time
 from tellapart.records.arrays import Ints, Mask
 from tellapart.records.examined import Examined
-from tellapart.records.framing import Recipe
 from tellapart.records.groups import Grouping
 from tellapart.records.runs import GroupRule
 from tellapart.records.samples import SKETCH_SIDE_PX
@@ -39,7 +38,7 @@ def find_groups(
     exposures = _exposures(distinct[sure_pairs], copies, join(given, copies))
 
     growing = LimitedGroups(join(given, copies, exposures), copies, truth)
-    times = join_by_time([facts.header for facts in photos.facts], copies, growing)
+    times = join_by_time(photos.headers, copies, growing)
     known = growing.partition()
     if look_alikes:
         # Likely exposures go first: clustering would put a stray one with other objects in its light.
@@ -75,7 +74,9 @@ def _one_of_each(copies: Ints, hashes: Sequence[str]) -> Ints:
 
 
 def _given(photos: Examined, group_by: Sequence[str]) -> tuple[Ints, list[str]]:
-    columns = [values_by(photos, key) for key in group_by] or [[sample.group for sample in photos.samples]]
+    columns = [values_by(photos.samples, photos.headers, key) for key in group_by] or [
+        [sample.group for sample in photos.samples]
+    ]
     values = [None if None in row else row for row in zip(*columns, strict=True)]
     notes = []
     for key, column in zip(group_by or ["group"], columns, strict=True):
@@ -89,7 +90,7 @@ def _given(photos: Examined, group_by: Sequence[str]) -> tuple[Ints, list[str]]:
 
 def _exposure_pairs(photos: Examined) -> tuple[Ints, Ints]:
     sketches = [np.frombuffer(facts.sketch, np.uint8).reshape(-1, SKETCH_SIDE_PX) for facts in photos.facts]
-    return exposure_pairs(sketches, photos.features, _texture_columns(photos.recipe))
+    return exposure_pairs(sketches, photos.features, texture_columns(photos.recipe))
 
 
 def _exposures(pairs: Ints, copies: Ints, certain: Ints) -> Ints:
@@ -99,12 +100,6 @@ def _exposures(pairs: Ints, copies: Ints, certain: Ints) -> Ints:
         if together.try_join(pair):
             alone.try_join(pair)
     return alone.partition()
-
-
-def _texture_columns(recipe: Recipe) -> slice:
-    """Block 6's mean patch, which of all the parts best knows an object again in another light."""
-    width, part = WIDTHS[recipe.views[0].network], list(PARTS).index("mean_6")
-    return slice(part * width, (part + 1) * width)
 
 
 def _rule(name: _RuleName, description: str, link: Ints, finer: Ints) -> GroupRule:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tellapart.records.arrays import FeatureRows, Ints, Mask
 from tellapart.records.framing import Recipe
-from tellapart.records.samples import PhotoFacts, Sample
+from tellapart.records.samples import PhotoFacts, PhotoHeader, Sample
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,12 +35,20 @@ class Examined:
             features=self.features.subset(rows),
         )
 
+    @property
+    def headers(self) -> list[PhotoHeader]:
+        return [facts.header for facts in self.facts]
+
     def truth(self, classes: Sequence[str]) -> Mask:
-        """[photos, classes]: which labels each photo carries. Labels outside `classes` are ignored."""
-        column = {label: index for index, label in enumerate(classes)}
-        truth = np.zeros((len(self), len(classes)), bool)
-        for row, sample in enumerate(self.samples):
-            for label in sample.labels:
-                if label in column:
-                    truth[row, column[label]] = True
-        return truth
+        return truth_of(self.samples, classes)
+
+
+def truth_of(samples: Sequence[Sample], classes: Sequence[str]) -> Mask:
+    """[photos, classes]: which labels each photo carries. Labels outside `classes` are ignored."""
+    column = {label: index for index, label in enumerate(classes)}
+    truth = np.zeros((len(samples), len(classes)), bool)
+    for row, sample in enumerate(samples):
+        for label in sample.labels:
+            if label in column:
+                truth[row, column[label]] = True
+    return truth

@@ -1,7 +1,10 @@
 """What an audit finds."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal, TypeAlias
+
+from tellapart.records.samples import Skipped
+from tellapart.records.tabular import Row, Tabular
 
 Kind: TypeAlias = Literal[
     "unreadable",
@@ -27,3 +30,19 @@ class Finding:
     strength: float
     """From 0 to 1. It orders findings of one kind and means nothing between kinds."""
     suggested_label: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit(Tabular):
+    source: str
+    photos: int
+    """Every photo that the source lists, readable or not."""
+    findings: tuple[Finding, ...]
+    """By kind, and strongest first within a kind."""
+    skipped: tuple[Skipped, ...]
+    notes: tuple[str, ...]
+    decisions: str | None
+    """Where the decisions table was written."""
+
+    def rows(self) -> list[Row]:
+        return [asdict(finding) for finding in self.findings]

@@ -8,11 +8,11 @@ from tellapart.records.arrays import Floats, Mask
 from tellapart.records.findings import Finding
 from tellapart.records.framing import Fit, Recipe, Region
 from tellapart.records.samples import Skipped, Task
-from tellapart.records.scores import Catch, CurvePoint, Score, TagsScore
+from tellapart.records.scores import AnyScore, Catch, CurvePoint, Scored
 from tellapart.records.tabular import Row, Tabular
 
 Effort: TypeAlias = Literal["quick", "standard", "best"]
-ScoreT = TypeVar("ScoreT", Score, TagsScore, covariant=True)
+ScoreT = TypeVar("ScoreT", bound=AnyScore, covariant=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +78,7 @@ class WeightsCredit:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Opening(Generic[ScoreT]):
+class Opening(Scored, Generic[ScoreT]):
     """One look at the sealed test set."""
 
     run: int
@@ -118,13 +118,15 @@ class Run(Tabular, Generic[ScoreT]):
     """Sentences about what was assumed or could not be done."""
     weights: tuple[WeightsCredit, ...]
     versions: dict[str, str]
+    decisions: str | None = None
+    """The name of the table, in the project folder, in which to act on the findings."""
     test: Opening[ScoreT] | None = None
 
     def rows(self) -> list[Row]:
         return self.validation.rows()
 
 
-AnyRun: TypeAlias = Run[Score] | Run[TagsScore]
+AnyRun: TypeAlias = Run[AnyScore]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 
 Task: TypeAlias = Literal["classes", "tags"]
 Split: TypeAlias = Literal["train", "validation", "test"]
+Side: TypeAlias = Literal["train", "test", "left_out"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,7 +32,8 @@ class Sample:
     @property
     def path(self) -> str:
         """How to name it to the user."""
-        return str(self.file) if self.row is None else f"{self.file}#{self.row}"
+        name = str(self.file).encode(errors="backslashreplace").decode()  # It need not be valid Unicode.
+        return name if self.row is None else f"{name}#{self.row}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -154,6 +154,29 @@ class TagsScore(Tabular):
 AnyScore: TypeAlias = Score | TagsScore
 
 
+class Scored(Tabular):
+    """A result that holds a score, and answers for its main figures."""
+
+    score: AnyScore
+
+    @property
+    def balanced_accuracy(self) -> float:
+        if isinstance(self.score, TagsScore):
+            raise AttributeError("Tags have no balanced accuracy: see `score.mean_average_precision`.")
+        return self.score.balanced_accuracy
+
+    @property
+    def interval(self) -> Interval:
+        return self.score.interval
+
+    @property
+    def accuracy(self) -> float:
+        return self.score.accuracy
+
+    def rows(self) -> list[Row]:
+        return self.score.rows()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Catch:
     """What it cost to move one class's threshold until held-out photos reached a recall."""

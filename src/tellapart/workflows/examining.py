@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from tellapart.errors import UnreadablePhotoError
+from tellapart.models.inputs import InMemory, pixels_of
 from tellapart.networks.cache import Cache
 from tellapart.networks.extractor import EXTRACTOR_VERSION, Extractor
 from tellapart.networks.layout import feature_count
@@ -15,7 +16,7 @@ from tellapart.networks.runtime import in_streams
 from tellapart.networks.weights import WEIGHTS
 from tellapart.photos import facts
 from tellapart.photos.reading import READER_VERSION, Decoded, content_hash, decode
-from tellapart.records.arrays import FeatureRows, Floats
+from tellapart.records.arrays import FeatureRows, Floats, Pixels
 from tellapart.records.examined import Examined
 from tellapart.records.progress import Progress
 from tellapart.records.samples import PhotoFacts, Sample, Skipped
@@ -36,9 +37,14 @@ class Examiner:
         self._facts_key = _key_prefix("facts", reading, facts.FACTS_VERSION)
         self._thumbnail_key = _key_prefix("thumbnail", reading, facts.FACTS_VERSION)
 
-    def examine(self, samples: Sequence[Sample]) -> tuple[Examined, list[Skipped]]:
-        """The readable samples, in order, and why each of the others was skipped."""
-        hashes = self.identify(samples)
+    def examine(
+        self, samples: Sequence[Sample], hashes: Sequence[str | UnreadablePhotoError] | None = None
+    ) -> tuple[Examined, list[Skipped]]:
+        """The readable samples, in order, and why each of the others was skipped.
+
+        Give `hashes` if `identify` has run already, or if a project remembers them.
+        """
+        hashes = self.identify(samples) if hashes is None else hashes
         first = {h: s for h, s in zip(hashes[::-1], samples[::-1], strict=True) if isinstance(h, str)}
         row_of = {content: row for row, content in enumerate(dict.fromkeys(h for h in hashes if h in first))}
         matrix = np.empty((len(row_of), feature_count(self._recipe)), np.float32)
@@ -51,15 +57,31 @@ class Examiner:
                 kept.append((sample, str(content), outcome))
             else:
                 skipped.append(Skipped(path=sample.path, reason=outcome.reason))
+        content_at = {sample.path: content for sample, content, _ in kept}
         examined = Examined(
             samples=tuple(sample for sample, _, _ in kept),
             hashes=tuple(content for _, content, _ in kept),
             facts=tuple(photo_facts for _, _, photo_facts in kept),
             features=FeatureRows(matrix, np.array([row_of[content] for _, content, _ in kept], int)),
             recipe=self._recipe,
-            thumbnail=self.thumbnail,
+            thumbnail=lambda sample: self.thumbnail(sample, content_at[sample.path]),
         )
         return examined, skipped
+
+    def features(self, photos: Sequence[Sample | InMemory]) -> Floats:
+        """[photos, features], for pictures in memory too. One that cannot be read is an error."""
+
+        def one(photo: Sample | InMemory) -> Floats:
+            if isinstance(photo, Sample):
+                content = content_hash(photo)
+            else:
+                photo = pixels_of(photo, self._recipe)
+                content = hashlib.sha256(str(photo.shape).encode() + photo.tobytes()).hexdigest()
+            if cached := self._cache.get(self._features_key + content):
+                return np.frombuffer(cached, "<f4")
+            return self._compute_features(pixels_of(photo, self._recipe), content)
+
+        return np.array(list(in_streams(one, photos)), np.float32).reshape(-1, feature_count(self._recipe))
 
     def identify(self, samples: Sequence[Sample]) -> list[str | UnreadablePhotoError]:
         """Each sample's content hash. An unchanged file is not read again."""
@@ -74,14 +96,11 @@ class Examiner:
             self._progress("Checking files", len(hashes), len(samples))
         return hashes
 
-    def thumbnail(self, sample: Sample) -> bytes | None:
+    def thumbnail(self, sample: Sample, content: str) -> bytes | None:
+        if cached := self._cache.get(self._thumbnail_key + content):
+            return cached
         try:
-            key = _unchanged_key(sample)
-            known = self._cache.get(key) if key else None
-            content = known.decode() if known else self._hash(sample, key)
-            return self._cache.get(self._thumbnail_key + content) or facts.thumbnail(
-                self._decode(sample).image
-            )
+            return facts.thumbnail(self._decode(sample, content).image)
         except UnreadablePhotoError:
             return None
 
@@ -91,8 +110,16 @@ class Examiner:
             self._cache.put(key, content.encode())
         return content
 
-    def _decode(self, sample: Sample) -> Decoded:
+    def _decode(self, sample: Sample, content: str) -> Decoded:
+        # Otherwise one picture's features would be cached under another's hash.
+        if content_hash(sample) != content:
+            raise UnreadablePhotoError(sample.path, "it changed while it was being read")
         return decode(sample, min_side_px=self._recipe.decode_side_px, white_level=self._recipe.white_level)
+
+    def _compute_features(self, pixels: Pixels, content: str) -> Floats:
+        features = self._extractor.features(pixels)
+        self._cache.put(self._features_key + content, features.astype("<f4").tobytes())
+        return features
 
     def _describe_all(
         self, samples: dict[str, Sample], row_of: dict[str, int], matrix: Floats
@@ -109,21 +136,23 @@ class Examiner:
 
         def compute(content: str) -> PhotoFacts | UnreadablePhotoError:
             try:
-                photo = self._decode(samples[content])
+                photo = self._decode(samples[content], content)
             except UnreadablePhotoError as error:
                 return UnreadablePhotoError(error.path, error.reason)  # Without the frames that hold pixels.
             if content in lacking_features:
-                matrix[row_of[content]] = features = self._extractor.features(np.asarray(photo.image))
-                self._cache.put(self._features_key + content, features.astype("<f4").tobytes())
+                matrix[row_of[content]] = self._compute_features(np.asarray(photo.image), content)
             photo_facts = facts.describe(photo.image, photo.header)
             self._cache.put(self._thumbnail_key + content, facts.thumbnail(photo.image))
             self._cache.put(self._facts_key + content, msgspec.msgpack.encode(photo_facts))
             return photo_facts
 
         new = [content for content in row_of if content in lacking_features or content not in described]
+        if lacking_features:
+            self._extractor.network()  # Any download then happens here, where Ctrl-C reaches it.
         for done, outcome in enumerate(in_streams(compute, new), 1):
             described[new[done - 1]] = outcome
             self._progress("Reading new photos", done, len(new))
+        self._extractor.release()
         return described
 
     def _cached(self, prefix: str, contents: Iterable[str]) -> Iterator[tuple[str, bytes]]:

@@ -1,0 +1,3 @@
+from tellapart.cli import main
+
+main()

@@ -1,0 +1,49 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from tellapart.cli import options
+
+
+def demo(
+    out: Annotated[Path, Option(metavar="DIR", help="Where to put everything.")] = Path("tellapart-demo"),
+    photos: Annotated[Path | None, Option(metavar="SOURCE", help="Use your own labelled photos.")] = None,
+    json: options.Json = False,
+) -> None:
+    """Draw some factory parts, train on them, and predict a new batch."""
+    from tellapart.cli import terminal
+    from tellapart.cli.showing_predictions import show_predictions
+    from tellapart.cli.showing_runs import run_json, show_run
+    from tellapart.project.layout import REPORT
+    from tellapart.workflows.demonstrating import demo
+
+    with terminal.showing_progress() as progress:
+        result = demo(out, photos=photos, progress=progress)
+    if json:
+        terminal.print_json(run_json(result.run, result.project) | {"predictions": list(result.predictions)})
+        return
+    source, project = terminal.argument(result.source), terminal.argument(result.project)
+    if not photos:
+        terminal.say(
+            f"Drew factory parts in {source}, with a copy, a wrong label and a stray planted for the audit."
+        )
+    terminal.say(f"$ tellapart train {source} --out {project}\n", "bold")
+    show_run(result.run, result.project)
+    if result.new_photos:
+        terminal.say(f"\n$ tellapart predict {project} {terminal.argument(result.new_photos)}\n", "bold")
+    else:
+        terminal.say(
+            "\nA few of the photos that it learned from, to show what `tellapart predict` gives:\n", "bold"
+        )
+    show_predictions(result.predictions, top=1)
+    terminal.section(
+        "Try next",
+        [
+            f"Open {terminal.argument(result.project / REPORT)} in a browser.",
+            f"tellapart test {project}",
+            f"tellapart train {source} --out {project} --catch "
+            f"{terminal.argument(result.run.classes[0] + '=0.95')}",
+            "tellapart train YOUR_PHOTOS --out my-project",
+        ],
+    )

@@ -1,0 +1,41 @@
+"""Arguments and options that mean the same in every command."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+Source = Annotated[Path, Argument(help="Labelled photos: class folders, a label table, or an array file.")]
+ModelPath = Annotated[Path, Argument(help="A project folder or a model file.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
+Csv = Annotated[Path | None, Option(metavar="FILE", help="Write a row for each photo. '-' prints the rows.")]
+
+Effort = Annotated[
+    Literal["quick", "standard", "best"] | None, Option(help="Trade time for accuracy. [default: standard]")
+]
+WhiteLevel = Annotated[
+    float | None,
+    Option(metavar="VALUE", help="The value that is white in 16-bit and float pictures, such as 4095."),
+]
+GroupBy = Annotated[
+    list[str] | None,
+    Option(
+        metavar="KEY",
+        help="Keep photos together that share a column, folder, day, camera, or a regular expression's match "
+        "in their path. Can be repeated.",
+    ),
+]
+ReportBy = Annotated[
+    list[str] | None,
+    Option(metavar="KEY", help="Break the score down by a key, as for --group-by. Can be repeated."),
+]
+
+Root = Annotated[Path | None, Option(metavar="DIR", help="The folder that a table's paths start from.")]
+LabelColumn = Annotated[str | None, Option(metavar="NAME", help="A table's column of classes.")]
+PathColumn = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="A table's column of paths. Repeat it to join a folder and a name."),
+]
+TagColumn = Annotated[
+    list[str] | None, Option(metavar="NAME", help="A table's column of tags. Can be repeated.")
+]

@@ -1,0 +1,27 @@
+"""A training run in the terminal."""
+
+from pathlib import Path
+from typing import Any
+
+from tellapart.cli import terminal
+from tellapart.cli.showing_scores import show_caveats, show_tables
+from tellapart.pages import sentences
+from tellapart.photos.names import printable
+from tellapart.project.layout import MODEL, REPORT
+from tellapart.records.runs import AnyRun
+
+
+def run_json(run: AnyRun, project: Path) -> dict[str, Any]:
+    return {"model": printable(str(project / MODEL)), "report": printable(str(project / REPORT)), **vars(run)}
+
+
+def show_run(run: AnyRun, project: Path) -> None:
+    terminal.say(f"Run {run.number}. {sentences.counts_sentence(run.counts)}", "bold")
+    terminal.section("How good it is", sentences.summary(run))
+    show_tables(run.validation)
+    terminal.section("Catching", sentences.catch_sentences(run))
+    terminal.section("Test", [sentences.opening_sentence(run.test)] if run.test else [])
+    terminal.section("Groups", sentences.group_sentences(run))
+    show_caveats(run.skipped, run.notes)
+    terminal.section("What to do next", sentences.next_steps(run))
+    terminal.say(f"\nWrote {project / MODEL} and {project / REPORT} in {run.seconds:.1f} s.")

@@ -1,0 +1,25 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from tellapart.cli import options
+
+
+def test(
+    project: Annotated[Path, Argument(help="A project folder.")],
+    report_by: options.ReportBy = None,
+    json: options.Json = False,
+) -> None:
+    """Open the sealed test set, and record that it was opened."""
+    from tellapart.cli import terminal
+    from tellapart.cli.showing_scores import flat_json, show_score
+    from tellapart.pages.sentences import opening_sentence
+    from tellapart.workflows.opening import test
+
+    with terminal.showing_progress() as progress:
+        opening = test(project, report_by=report_by, progress=progress)
+    if json:
+        terminal.print_json(flat_json(opening))
+    else:
+        show_score(opening_sentence(opening), opening.score)

@@ -1,0 +1,49 @@
+"""How far a photo is from everything that a model learned from."""
+
+import numpy as np
+from scipy import sparse
+
+from tellapart.learning.partitions import members
+from tellapart.records.arrays import Floats, Ints, Mask
+
+_FAMILIAR_SHARE = 0.98
+_TINY = 1e-12
+
+
+def centres_of(tokens: Floats, truth: Mask) -> Floats:
+    """[centres, width]: the mean direction of each class, and of the photos with no tag if there are any."""
+    return _unit(_sums(_unit(tokens), _kinds(truth)))
+
+
+def held_out_distances(tokens: Floats, truth: Mask, groups: Ints) -> Floats:
+    """[photos]: the cosine distance to the nearest centre, with the photo's own group taken out."""
+    tokens, kinds = _unit(tokens), _kinds(truth)
+    sums, sizes = _sums(tokens, kinds), kinds.sum(0)
+    similarities = tokens @ _unit(sums).T
+    for rows in members(groups):
+        touched = np.flatnonzero(kinds[rows].any(0))
+        own = kinds[np.ix_(rows, touched)]
+        others = _unit(sums[touched] - own.T @ tokens[rows])
+        similarities[np.ix_(rows, touched)] = np.where(
+            own.sum(0) < sizes[touched], tokens[rows] @ others.T, -1
+        )
+    distances: Floats = 1 - similarities.max(1)
+    return distances
+
+
+def unfamiliar_beyond(distances: Floats) -> float:
+    return float(np.quantile(distances, _FAMILIAR_SHARE, method="higher"))
+
+
+def _kinds(truth: Mask) -> Mask:
+    kinds = np.column_stack([truth, ~truth.any(1)])
+    return kinds[:, kinds.any(0)]
+
+
+def _sums(tokens: Floats, kinds: Mask) -> Floats:
+    return np.asarray(sparse.csr_array(kinds).T @ tokens)
+
+
+def _unit(vectors: Floats) -> Floats:
+    unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), _TINY)
+    return unit

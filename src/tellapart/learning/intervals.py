@@ -1,0 +1,61 @@
+"""95% intervals for shares of photos that are not independent of each other."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import betaincinv
+
+from tellapart.records.arrays import Floats, Ints, Mask
+from tellapart.records.scores import Rate
+
+# Cross-validated errors share their training photos, so they vary more than independent ones.
+_CROSS_VALIDATION_INFLATION = 1.5
+_UNSEEN_BAD_GROUPS = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dependence:
+    """How the outcomes of some photos hang together."""
+
+    groups: Ints
+    known: Ints
+    """The groups without look-alikes."""
+    cross_validated: bool
+
+    def subset(self, chosen: Ints | Mask) -> "Dependence":
+        return replace(self, groups=self.groups[chosen], known=self.known[chosen])
+
+
+def balanced_weights(labels: Ints) -> Floats:
+    """Weights that sum to 1 and give each class that is present the same total."""
+    sizes = np.bincount(labels)
+    return 1 / (sizes[labels] * np.count_nonzero(sizes))
+
+
+def rate(outcomes: Floats | Mask, dependence: Dependence, weights: Floats | None = None) -> Rate:
+    """The weighted mean of outcomes from 0 to 1, with Clopper–Pearson's interval for its effective size."""
+    weights = np.ones(len(outcomes)) if weights is None else weights
+    value = float((weights * outcomes).sum() / weights.sum())
+    size = _effective_size(outcomes, value, weights / weights.sum(), dependence)
+    right, wrong = value * size, (1 - value) * size
+    low = float(betaincinv(right, wrong + 1, 0.025)) if right > 0 else 0.0
+    high = float(betaincinv(right + 1, wrong, 0.975)) if wrong > 0 else 1.0
+    return Rate(value=value, interval=(low, high), photos=len(outcomes))
+
+
+def _effective_size(outcomes: Floats | Mask, value: float, weights: Floats, dependence: Dependence) -> float:
+    """How many independent photos would give the same variance."""
+    deviations = _group_sums(weights * (outcomes - value), dependence.groups)
+    variance = (deviations**2).sum() * len(deviations) / max(len(deviations) - 1, 1)
+    # Six shoots with no error show no variance, but do not rule out a bad seventh. Adding half of a
+    # wholly wrong group takes the size to the number of groups there, and changes little elsewhere.
+    group_share = (_group_sums(weights, dependence.known) ** 2).sum()
+    by_groups = (value * (1 - value) + _UNSEEN_BAD_GROUPS * group_share) / (
+        variance + _UNSEEN_BAD_GROUPS * group_share**2
+    )
+    size = min(1 / (weights**2).sum(), by_groups)
+    return float(size / _CROSS_VALIDATION_INFLATION if dependence.cross_validated else size)
+
+
+def _group_sums(values: Floats, groups: Ints) -> Floats:
+    return np.bincount(np.unique(groups, return_inverse=True)[1], values).astype(float)

@@ -1,0 +1,60 @@
+"""What a model file says about itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from tellapart.errors import ModelError
+from tellapart.records.framing import Recipe
+from tellapart.records.predictions import Status
+from tellapart.records.runs import WeightsCredit
+from tellapart.records.samples import Task
+
+FORMAT_VERSION = 1
+STATUSES: tuple[Status, ...] = ("accepted", "unsure", "unfamiliar")
+"""What the numbers in the `status` output mean."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Thresholds:
+    """For people to read: the graph applies them itself."""
+
+    accept_at: float
+    unfamiliar_beyond: float
+    leans: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metadata:
+    task: Task
+    classes: tuple[str, ...]
+    framing: Recipe
+    thresholds: Thresholds
+    weights: tuple[WeightsCredit, ...]
+
+    def to_strings(self) -> dict[str, str]:
+        fields = {"format_version": FORMAT_VERSION, **vars(self), "statuses": STATUSES}
+        return {
+            name: v if isinstance(v, str) else msgspec.json.encode(v).decode() for name, v in fields.items()
+        }
+
+
+def read_metadata(strings: Mapping[str, str], path: Path) -> Metadata:
+    if "format_version" not in strings or "task" not in strings:
+        raise ModelError(
+            f"'{path}' is an ONNX file that tellapart did not write: give a model from `tellapart train`."
+        )
+    try:
+        if msgspec.json.decode(strings["format_version"], type=int) > FORMAT_VERSION:
+            raise ModelError(f"'{path}' was written by a newer tellapart: upgrade tellapart to use it.")
+        fields = {
+            name: msgspec.json.decode(strings[name])
+            for name in ("classes", "framing", "thresholds", "weights")
+        }
+        return msgspec.convert({"task": strings["task"], **fields}, Metadata)
+    except (KeyError, msgspec.DecodeError) as error:
+        raise ModelError(
+            f"The metadata in '{path}' is damaged ({error}): copy it afresh, or train again."
+        ) from error

@@ -1,0 +1,20 @@
+"""The names of the files in a project folder."""
+
+from pathlib import Path
+
+from tellapart.errors import ModelError
+
+DATABASE = "project.db"
+MODEL = "model.onnx"
+REPORT = "report.html"
+DECISIONS = "decisions.csv"
+
+
+def model_file_of(model: Path) -> Path:
+    """`model` is a project folder or a model file."""
+    path = model / MODEL if model.is_dir() else model
+    if path.is_file():
+        return path
+    if model.is_dir():
+        raise ModelError(f"'{model}' holds no {MODEL}: give a folder that `tellapart train --out` wrote.")
+    raise ModelError(f"There is no project or model file '{model}': check the path.")

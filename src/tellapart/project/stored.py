@@ -1,0 +1,41 @@
+"""What the project's database keeps of a run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tellapart.records.arrays import Floats, Ints, Mask
+from tellapart.records.runs import AnyRun
+from tellapart.records.samples import PhotoHeader, Sample, Side, SourceOptions
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredSample:
+    sample: Sample
+    path: str
+    """As the run's records name it."""
+    content: str
+    header: PhotoHeader
+    side: Side
+    known_group: int | None = None
+    group: int | None = None
+    fold: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredAnswers:
+    positions: Ints
+    """Among the run's samples."""
+    logits: Floats
+    unfamiliar: Mask
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredRun:
+    run: AnyRun
+    root: Path
+    options: SourceOptions
+    samples: list[StoredSample]
+    head: bytes
+    model_sha256: str
+    validation: StoredAnswers | None
+    test: StoredAnswers | None

@@ -1,0 +1,104 @@
+"""`audit`: what is wrong with a labelled set."""
+
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from tellapart.audit.decisions import write_decisions
+from tellapart.errors import DataError
+from tellapart.models import fitting
+from tellapart.models.labels import check_scorable
+from tellapart.models.recipes import recipe_for
+from tellapart.networks.cache import Cache
+from tellapart.networks.extractor import Extractor
+from tellapart.pages.audit import render_audit
+from tellapart.photos.names import printable
+from tellapart.photos.sources import open_source
+from tellapart.project.attributes import check_keys
+from tellapart.project.folder import open_project
+from tellapart.records.findings import Audit
+from tellapart.records.progress import Progress, no_progress
+from tellapart.records.runs import Effort, Settings
+from tellapart.storage import replacing
+from tellapart.workflows.examining import Examiner
+from tellapart.workflows.outputs import check_output
+from tellapart.workflows.preparing import prepare
+from tellapart.workflows.region import region_fractions
+from tellapart.workflows.settings import Names, PathLike, check_settings, names, overridden, source_options
+
+
+def audit(
+    source: PathLike,
+    *,
+    html: PathLike | None = None,
+    decisions: PathLike | None = None,
+    project: PathLike | None = None,
+    effort: Effort | None = None,
+    group_by: Names | None = None,
+    white_level: float | None = None,
+    root: PathLike | None = None,
+    label_column: str | None = None,
+    path_column: Names | None = None,
+    tag_column: Names | None = None,
+    progress: Progress = no_progress,
+) -> Audit:
+    """Look for copies, wrong labels, stray photos and shortcuts. Nothing is deleted or relabelled.
+
+    `html` and `decisions` are files to write. With `project`, its corrections and settings apply,
+    and its sealed photos are spared as the source's own test photos always are.
+    """
+    for output in filter(None, (html, decisions)):
+        check_output(Path(output), Path(source))
+    with ExitStack() as stack:
+        database = stack.enter_context(open_project(Path(project), progress)).database if project else None
+        settings = (
+            database.run(database.last_number()).settings
+            if database and database.last_number()
+            else Settings()
+        )
+        settings = overridden(
+            settings, {"effort": effort, "group_by": names(group_by), "white_level": white_level}
+        )
+        check_settings(settings := replace(settings, test_fraction=0))
+        photo_set = open_source(
+            Path(source), source_options(root, label_column, path_column, tag_column), progress
+        )
+        check_keys(photo_set.samples, settings.group_by)
+        extractor = Extractor(recipe_for(settings, region_fractions(settings.region, photo_set.samples)))
+        examiner = Examiner(extractor, stack.enter_context(Cache()), progress)
+        prepared = prepare(photo_set, examiner, settings, database, None, progress, look_alikes=False)
+
+        progress("Auditing", 0, None)
+        fit = None
+        with suppress(DataError):  # A set that is too small to train on can still be checked for the rest.
+            check_scorable(prepared.development)
+            fit = fitting.fit(
+                prepared.development, accept_at=settings.accept_at, catch={}, seed=settings.seed
+            )
+        findings, found = prepared.findings(fit), len(photo_set.samples) + len(photo_set.skipped)
+        if html:
+            by_path = {sample.path: sample for sample in prepared.photos.samples}
+            page = render_audit(
+                printable(str(source)),
+                found,
+                findings,
+                lambda path: prepared.photos.thumbnail(by_path[path]) if path in by_path else None,
+            )
+            with replacing(Path(html)) as draft:
+                draft.write_bytes(page.encode())
+
+    notes = list(prepared.notes)
+    if sealed := int(prepared.sides.sealed.sum()):
+        notes.append(f"Test photos ({sealed:,}) are checked only for being readable and for leaks.")
+    if fit is None:
+        notes.append("Labels were not checked: that needs two classes, each with photos from two groups.")
+    return Audit(
+        source=printable(str(source)),
+        photos=found,
+        findings=findings,
+        skipped=prepared.skipped,
+        notes=tuple(notes),
+        decisions=printable(str(write_decisions(Path(decisions), findings, photo_set.root)))
+        if decisions
+        else None,
+    )

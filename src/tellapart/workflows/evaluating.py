@@ -1,0 +1,204 @@
+"""`evaluate`: a model's score on any labelled set."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tellapart.audit.copies import find_copies
+from tellapart.errors import DataError
+from tellapart.learning.calibration import probabilities_of
+from tellapart.learning.intervals import Dependence
+from tellapart.learning.partitions import firsts, repeats
+from tellapart.learning.scoring import score
+from tellapart.models.answering import TOP_SHOWN, prediction_from
+from tellapart.models.assembly import run_head
+from tellapart.models.metadata import STATUSES, Metadata
+from tellapart.networks.cache import Cache
+from tellapart.networks.extractor import Extractor
+from tellapart.photos.names import name_key, quoted
+from tellapart.photos.sources import open_source
+from tellapart.project.attributes import check_keys, values_by
+from tellapart.project.folder import Project, is_project, open_project
+from tellapart.project.grouping import find_groups
+from tellapart.records.arrays import Ints, Mask
+from tellapart.records.examined import Examined
+from tellapart.records.predictions import Evaluation, PredictionColumns, Predictions
+from tellapart.records.progress import Progress, no_progress
+from tellapart.records.runs import Answers
+from tellapart.records.samples import PhotoSet, Sample, Skipped
+from tellapart.records.scores import AnyScore
+from tellapart.workflows.examining import Examiner
+from tellapart.workflows.loading import load
+from tellapart.workflows.opening import open_test_set
+from tellapart.workflows.settings import Names, PathLike, names, source_options
+
+
+def evaluate(
+    model: PathLike,
+    source: PathLike,
+    *,
+    group_by: Names | None = None,
+    report_by: Names | None = None,
+    root: PathLike | None = None,
+    label_column: str | None = None,
+    path_column: Names | None = None,
+    tag_column: Names | None = None,
+    progress: Progress = no_progress,
+) -> Evaluation:
+    """Score a project's model, or a model file, on a labelled set.
+
+    Photos that the project trained on, and copies of them, are left out. Scoring its sealed photos
+    counts as opening the test set.
+    """
+    loaded = load(model)
+    metadata, path, model_file = loaded.metadata, loaded.path, loaded.path.read_bytes()
+    del loaded
+    photo_set = open_source(
+        Path(source), source_options(root, label_column, path_column, tag_column), progress
+    )
+    check_keys(photo_set.samples, (*names(group_by), *names(report_by)))
+    samples, unknown, notes = _in_the_models_terms(photo_set, metadata)
+
+    with ExitStack() as stack:
+        project = (
+            stack.enter_context(open_project(path.parent, progress)) if is_project(path.parent) else None
+        )
+        number = project.number_of(path) if project else None
+        examiner = Examiner(Extractor(metadata.framing, model_file), stack.enter_context(Cache()), progress)
+        if project and number:
+            photos, copies, skipped, trained, sealed = _beside_project(samples, examiner, project, number)
+        else:
+            samples, note = _without_a_project(samples)
+            photos, skipped = examiner.examine(samples)
+            copies = find_copies(photos) if photos else np.zeros(0, int)
+            trained = sealed = np.zeros(len(photos), bool)
+            notes.append(note)
+
+        truth = photos.truth(metadata.classes)
+        rows = np.flatnonzero(firsts(repeats(copies, truth)) & ~trained)
+        if not truth[rows].any():
+            why = "the project trained on them" if trained.any() else "none can be read and has a label"
+            raise DataError(f"No photo in '{source}' can be scored, since {why}: give other labelled photos.")
+        if trained.any():
+            notes.append(
+                f"Left out, because the project learned from them or from a copy: {trained.sum():,} "
+                "of the photos."
+            )
+        if extra := int((~trained).sum()) - len(rows):
+            notes.append(f"Copies count once, so {extra:,} of the photos add nothing to the score.")
+        result, predictions = _score(
+            photos.subset(rows), copies[rows], model_file, metadata, names(group_by), names(report_by)
+        )
+        opening = open_test_set(project, number) if project and number and sealed[rows].any() else None
+    if opening:
+        again = "" if opening.look == 1 else ", and is a second look at it"
+        notes.append(
+            f"These include sealed photos ({sealed[rows].sum():,}), so this opened the test set{again}."
+        )
+    return Evaluation(
+        score=result,
+        predictions=predictions,
+        trained_on=int(trained.sum()),
+        unknown_labels=unknown,
+        look=opening.look if opening else None,
+        skipped=(*photo_set.skipped, *skipped),
+        notes=(*photo_set.notes, *notes),
+    )
+
+
+def _in_the_models_terms(
+    photo_set: PhotoSet, metadata: Metadata
+) -> tuple[list[Sample], dict[str, int], list[str]]:
+    """The samples with labels spelt as the model spells them, and the labels that it does not know."""
+    if photo_set.task == "tags" and metadata.task == "classes":
+        raise DataError(
+            "This set has tags, but the model gives one class a photo: name a column of classes with "
+            "--label-column."
+        )
+    spellings = {name_key(label): label for label in metadata.classes}
+    spelt = {label: spellings.get(name_key(label)) for label in photo_set.names}
+    unknown = Counter(label for sample in photo_set.samples for label in sample.labels if not spelt[label])
+    if not any(spelt.values()):
+        raise DataError(
+            f"The model knows none of the labels {quoted(photo_set.names)}: name them as it does, "
+            f"{quoted(metadata.classes)}."
+        )
+    samples = [replace(s, labels=tuple(filter(None, map(spelt.get, s.labels)))) for s in photo_set.samples]
+    notes = [
+        f"The model does not know {quoted(list(unknown))}, which {unknown.total():,} of the photos have; "
+        "that is not scored."
+    ]
+    return [s for s in samples if s.labels or metadata.task == "tags"], dict(unknown), notes * bool(unknown)
+
+
+def _without_a_project(samples: list[Sample]) -> tuple[list[Sample], str]:
+    unsure = "A model file alone cannot tell which photos it learned from"
+    if test_side := [sample for sample in samples if sample.split == "test"]:
+        return test_side, f"{unsure}, so only the source's test side is scored."
+    return (
+        samples,
+        f"{unsure}. If any are here, the score is too high: give its project folder to leave them out.",
+    )
+
+
+def _beside_project(
+    samples: Sequence[Sample], examiner: Examiner, project: Project, number: int
+) -> tuple[Examined, Ints, list[Skipped], Mask, Mask]:
+    """The photos and their copies, those skipped, those that were trained on and those that are sealed."""
+    stored, sides = project.database.samples(number), project.database.sides()
+    sides |= {
+        s.content: "train" for s in stored if s.side == "train"
+    }  # A final run learned from sealed ones too.
+    everything, skipped = examiner.examine(
+        [*samples, *(s.sample for s in stored)], [*examiner.identify(samples), *(s.content for s in stored)]
+    )
+    given = {id(sample) for sample in samples}
+    ours = np.array([id(sample) in given for sample in everything.samples], bool)
+    copies = find_copies(everything) if everything else np.zeros(0, int)
+    trained, sealed = (
+        np.isin(copies, copies[[sides.get(content) == side for content in everything.hashes]])[ours]
+        for side in ("train", "test")
+    )
+    return everything.subset(ours), copies[ours], skipped[: len(samples) - ours.sum()], trained, sealed
+
+
+def _score(
+    photos: Examined,
+    copies: Ints,
+    model_file: bytes,
+    metadata: Metadata,
+    group_by: Sequence[str],
+    report_by: Sequence[str],
+) -> tuple[AnyScore, Predictions]:
+    logits, statuses = run_head(model_file, photos)
+    answers = Answers(
+        paths=tuple(sample.path for sample in photos.samples),
+        truth=photos.truth(metadata.classes),
+        probabilities=probabilities_of(logits, metadata.task),
+        unfamiliar=statuses == STATUSES.index("unfamiliar"),
+    )
+    grouping = find_groups(photos, answers.truth, copies, group_by)
+    result = score(
+        answers,
+        Dependence(groups=grouping.groups, known=grouping.known, cross_validated=False),
+        task=metadata.task,
+        classes=metadata.classes,
+        accept_at=metadata.thresholds.accept_at,
+        measured_on="evaluation",
+        slice_by={key: values_by(photos.samples, photos.headers, key) for key in report_by},
+    )
+    predictions = [
+        prediction_from(
+            probabilities, status, metadata, path=path, top=TOP_SHOWN, truth=np.flatnonzero(truth).tolist()
+        )
+        for probabilities, status, path, truth in zip(
+            answers.probabilities, statuses, answers.paths, answers.truth, strict=True
+        )
+    ]
+    return result, Predictions(
+        predictions, PredictionColumns(task=metadata.task, classes=metadata.classes, truth=True)
+    )

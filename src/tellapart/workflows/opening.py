@@ -1,0 +1,97 @@
+"""`test`: opening a project's sealed test set."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+
+from tellapart.errors import ProjectError
+from tellapart.learning.intervals import Dependence
+from tellapart.learning.scoring import score
+from tellapart.networks.cache import Cache
+from tellapart.networks.extractor import Extractor
+from tellapart.project.attributes import check_keys, values_by
+from tellapart.project.folder import Project, open_project
+from tellapart.project.layout import MODEL, REPORT
+from tellapart.project.stored import StoredAnswers, StoredSample
+from tellapart.records.progress import Progress, no_progress
+from tellapart.records.runs import AnyRun, Opening
+from tellapart.records.scores import AnyScore
+from tellapart.storage import replacing
+from tellapart.workflows.examining import Examiner
+from tellapart.workflows.reporting import answers_of, report_of
+from tellapart.workflows.settings import Names, PathLike, names
+
+
+def test(
+    project: PathLike, *, report_by: Names | None = None, progress: Progress = no_progress
+) -> Opening[AnyScore]:
+    """Score the project's model on its sealed photos, and record that they were looked at.
+
+    Asking again repeats the stored answer. A final model gets that of the run it inherits from.
+    """
+    with open_project(Path(project), progress) as opened:
+        number = opened.chosen_number()
+        if number is None:
+            raise ProjectError(
+                f"'{opened.folder / MODEL}' is missing, or no run of this project wrote it: train again."
+            )
+        opening = open_test_set(opened, number, names(report_by))
+        if opening is None:
+            raise ProjectError(
+                f"'{project}' has no sealed test photos: add new photos and train again without "
+                "--test-fraction 0, "
+                "or score another labelled set with `tellapart evaluate`."
+            )
+        return opening
+
+
+test.__test__ = False  # type: ignore[attr-defined]  # Or pytest collects it wherever it is imported.
+
+
+def open_test_set(project: Project, number: int, report_by: tuple[str, ...] = ()) -> Opening[AnyScore] | None:
+    """The only reader of a run's test answers. None if it has none."""
+    database = project.database
+    run = database.run(number)
+    tested = run.inherited_from or number
+    sealed, validation = database.answers(tested, "test"), database.answers(tested, "validation")
+    if sealed is None or validation is None:
+        return None
+    if run.test and not report_by:
+        return run.test
+    samples = database.samples(tested)
+    result = _score(run, samples, sealed, report_by or run.settings.report_by)
+    if run.test:
+        return replace(run.test, score=replace(run.test.score, slices=result.slices))
+
+    now = datetime.now(UTC).replace(microsecond=0)
+    opening = Opening(run=tested, opened_at=now, look=database.openings() + 1, score=result)
+    database.add_opening(opening)
+    database.commit()
+    if project.chosen_number() == number:
+        with Cache() as cache, replacing(project.folder / REPORT) as report:
+            examiner = Examiner(Extractor(run.recipe), cache, no_progress)
+            report.write_bytes(report_of(replace(run, test=opening), samples, validation, examiner))
+    return opening
+
+
+def _score(
+    run: AnyRun, samples: list[StoredSample], sealed: StoredAnswers, report_by: tuple[str, ...]
+) -> AnyScore:
+    tested = [samples[position] for position in sealed.positions]
+    listed, headers = [stored.sample for stored in tested], [stored.header for stored in tested]
+    check_keys([stored.sample for stored in samples], report_by)
+    return score(
+        answers_of(run, samples, sealed),
+        Dependence(
+            groups=np.array([stored.group for stored in tested]),
+            known=np.array([stored.known_group for stored in tested]),
+            cross_validated=False,
+        ),
+        task=run.task,
+        classes=run.classes,
+        accept_at=run.settings.accept_at,
+        measured_on="test",
+        slice_by={key: values_by(listed, headers, key) for key in report_by},
+    )

@@ -1,0 +1,29 @@
+"""Keeping a table or a page from being written over something that matters."""
+
+from pathlib import Path
+
+from tellapart.errors import SettingError
+from tellapart.photos.formats import PHOTO_SUFFIXES, RAW_SUFFIXES, SIGNATURE_BYTES, format_of
+
+_NEVER_WRITTEN = (
+    PHOTO_SUFFIXES | RAW_SUFFIXES | {".onnx", ".db", ".npz", ".bin", ".xlsx", ".xlsm", ".xls", ".ods"}
+)
+
+
+def check_output(output: Path, *inputs: Path) -> None:
+    """`--csv *.jpg`, with the table's name forgotten, would otherwise replace the first photo."""
+    if output.is_dir():
+        raise SettingError(f"'{output}' is a folder: give the name of a file to write.")
+    if output.suffix.lower() in _NEVER_WRITTEN or _holds_a_photo(output):
+        raise SettingError(
+            f"Will not write to '{output}': give a name that ends in .csv for a table, or .html for a page."
+        )
+    if output.exists() and any(given.exists() and output.samefile(given) for given in inputs):
+        raise SettingError(f"Will not write over '{output}', which is being read: give another name.")
+
+
+def _holds_a_photo(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return format_of(file.read(SIGNATURE_BYTES)) is not None
