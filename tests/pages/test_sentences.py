@@ -95,7 +95,8 @@ def test_a_test_score_that_contradicts_the_estimate_is_pointed_out():
 
 
 def test_the_decisions_table_is_offered_only_where_it_has_rows():
-    assert "decisions.csv" in steps(made_up(findings=(finding("off_topic", "cat"),))[0])
+    run, _ = made_up(findings=(finding("off_topic", "cat"),), decisions="decisions-2.csv")
+    assert "decisions-2.csv" in steps(run)
     assert "decisions.csv" not in steps(made_up(findings=(finding("small_class", "cat"),))[0])
 
 

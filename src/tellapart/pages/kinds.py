@@ -39,7 +39,7 @@ KINDS: dict[Kind, KindWords] = {
         "Suspect labels",
         "suspect label",
         "suspect labels",
-        "A model that never saw the photo disputes its label. Often the photo is only hard, so look first.",
+        "Often the photo is only hard and its label is right, so look before you change it.",
     ),
     "off_topic": KindWords(
         "Off topic",

@@ -247,7 +247,7 @@ def _catch_sentence(catch: Catch) -> str:
     return sentence
 
 
-def opening_sentence(opening: Opening[Score] | Opening[TagsScore]) -> str:
+def opening_sentence(opening: Opening[AnyScore]) -> str:
     sentence = score_sentence(opening.score)
     if opening.look == 1:
         return f"Sealed test of run {opening.run}: {sentence[0].lower()}{sentence[1:]}"
@@ -296,7 +296,7 @@ def curve_sentence(curve: Sequence[CurvePoint]) -> str:
 
 def next_steps(run: AnyRun) -> list[str]:
     """What to do next, most pressing first."""
-    steps = [*_guessing_step(run.validation), *_grouping_step(run), *_audit_step(run.findings)]
+    steps = [*_guessing_step(run.validation), *_grouping_step(run), *_audit_step(run.findings, run.decisions)]
     if _curve_trend(run.learning_curve) == "rising":
         steps.append(curve_sentence(run.learning_curve))
     return [*steps, *_test_step(run)]
@@ -331,14 +331,14 @@ def _grouping_step(run: AnyRun) -> list[str]:
     ]
 
 
-def _audit_step(findings: Sequence[Finding]) -> list[str]:
+def _audit_step(findings: Sequence[Finding], decisions: str | None) -> list[str]:
     kinds = {finding.kind for finding in findings} - {"duplicate"}
     if not kinds:
         return []
     if not any(KINDS[kind].decided_by_photo for kind in kinds):
         return [f"{findings_sentence(findings)} The report's audit says what to do."]
     return [
-        f"{findings_sentence(findings)} Look at the findings, fill in `decisions.csv`, "
+        f"{findings_sentence(findings)} Look at the findings, fill in `{decisions or 'decisions.csv'}`, "
         "and pass it to `tellapart train --corrections`."
     ]
 
