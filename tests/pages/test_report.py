@@ -30,7 +30,7 @@ def rows_in(element):
     """The held-out photos that an element shows, checking that each picture is its caption's."""
     rows = []
     for figure in element.select("figure"):
-        name = figure.small.text
+        name = "".join(figure.small.find_all(string=True))
         assert base64.b64decode(figure.img["src"].split(",")[1]) == thumbnail(f"/home/someone/pets/{name}")
         rows.append(int(name.removesuffix(".jpg")))
     return rows
