@@ -5,6 +5,7 @@ from PIL import Image, ImageFilter, ImageOps
 
 from tellapart.audit.checks import audit_sides, ranked
 from tellapart.audit.copies import find_copies
+from tellapart.learning.outliers_labels import disputed_classes
 from tellapart.networks.layout import feature_count
 from tellapart.records.findings import Finding
 from tellapart.records.samples import Skipped
@@ -60,27 +61,31 @@ def test_a_fixed_camera_gives_no_conflict_and_no_duplicates():
     assert findings_of(None, examined(frames, ["scratched"] * 12 + ["good"] * 148)) == []
 
 
-def test_disputed_labels_are_ranked_with_a_suggestion(images):
-    first = np.array([0.9] * 20 + [0.1] * 20)
-    first[[3, 4, 25]] = 0.2, 0.45, 0.99
-    suspects = findings_of("suspect_label", examined(images, LABELS), probabilities=two_class(first))
+def test_wrong_labels_are_ranked_with_a_suggestion(images):
+    features = clustered([1] + [0] * 19 + [0] + [1] * 19)
+    features[20] = 0.7 * features[20] + 0.3 * features[21]
+    # The first opinion doubts one right label and misses one wrong one.
+    probabilities = two_class([0.1, 0.2] + [0.9] * 18 + [0.5] + [0.1] * 19)
+    photos = examined(images, LABELS, features=features)
+    suspects = findings_of("suspect_label", photos, probabilities=probabilities)
     assert [(s.paths, s.labels, s.suggested_label) for s in suspects] == [
-        (("25",), ("b",), "a"),
-        (("3",), ("a",), "b"),
+        (("0",), ("a",), "b"),
+        (("20",), ("b",), "a"),
     ]
-    assert "'a' 99%" in suspects[0].reason
+    assert findings_of("suspect_label", photos, probabilities=None) == []
 
 
 def test_copies_of_a_disputed_photo_are_one_finding(images):
+    features = clustered([1] + [0] * 19 + [1] * 21)
     probabilities = two_class([0.01] + [0.9] * 19 + [0.1] * 20 + [0.01])
-    photos = examined([*images, images[0]], [*LABELS, "a"])
+    photos = examined([*images, images[0]], [*LABELS, "a"], features=features)
     assert rows_in(findings_of("suspect_label", photos, probabilities=probabilities)) == [[0, 40]]
 
 
-def test_a_rare_class_needs_more_to_claim_a_photo(images):
+def test_a_rare_class_needs_more_to_claim_a_photo():
     probabilities = two_class([0.2, 0.001] + [0.9] * 34 + [0.1] * 4)
-    photos = examined(images, ["a"] * 36 + ["b"] * 4)
-    assert rows_in(findings_of("suspect_label", photos, probabilities=probabilities)) == [[1]]
+    disputed, _, _ = disputed_classes(probabilities, np.repeat([0, 1], [36, 4]))
+    assert np.flatnonzero(disputed).tolist() == [1]
 
 
 def test_a_class_that_was_not_learned_has_no_disputed_labels(images):
@@ -192,3 +197,13 @@ def test_findings_are_ranked_by_kind_and_then_by_strength():
     order = [("leak", 0.1), ("conflict", 0.9), ("conflict", 0.2), ("duplicate", 1.0)]
     findings = [Finding(kind=kind, paths=(), labels=(), reason="", strength=value) for kind, value in order]
     assert ranked(findings[::-1]) == tuple(findings)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("task", ["classes", "tags"])
+@pytest.mark.parametrize("labels", [["a"], ["a", "b"], ["a", "a", "a", "b"], ["a", "a", "a", "b", "b", "b"]])
+def test_the_smallest_sets_are_told_to_add_photos(images, labels, task):
+    probabilities = np.full((len(labels), len(set(labels))), 1 / len(set(labels)))
+    photos = examined(images[: len(labels)], labels)
+    found = findings_of(None, photos, task=task, probabilities=probabilities)
+    assert [finding.kind for finding in found] == ["small_class"] * len(set(labels))

@@ -35,8 +35,10 @@ def audit_photos(
         *shortcuts(distinct, classes, task),
         *small_classes(distinct, classes, grouping),
     ]
-    if probabilities is not None:
-        findings += (suspect_classes if task == "classes" else suspect_tags)(distinct, classes, probabilities)
+    if probabilities is not None and task == "classes":
+        findings += suspect_classes(distinct, classes, probabilities, grouping.known)
+    elif probabilities is not None:
+        findings += suspect_tags(distinct, classes, probabilities)
     return findings
 
 

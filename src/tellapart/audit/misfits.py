@@ -9,22 +9,28 @@ from tellapart.audit.describing import percent
 from tellapart.audit.distinct import Distinct
 from tellapart.audit.verdicts import NO_TAGS
 from tellapart.learning.outliers import strays
-from tellapart.learning.outliers_labels import disputed_classes, disputed_tags
-from tellapart.networks.layout import meaning_columns
+from tellapart.learning.outliers_labels import disputed_classes, disputed_tags, second_opinion
+from tellapart.networks.layout import emphasis, meaning_columns
 from tellapart.photos.names import quoted
-from tellapart.records.arrays import Floats
+from tellapart.records.arrays import Floats, Ints
 from tellapart.records.examined import Examined
 from tellapart.records.findings import Finding
 
 _HELD_OUT = "A model that did not learn from this photo"
 
 
-def suspect_classes(distinct: Distinct, classes: Sequence[str], probabilities: Floats) -> Iterator[Finding]:
+def suspect_classes(
+    distinct: Distinct, classes: Sequence[str], probabilities: Floats, known: Ints
+) -> Iterator[Finding]:
     labelled = np.flatnonzero(distinct.truth.any(axis=1))
-    labels, rows = distinct.truth.argmax(axis=1)[labelled], distinct.rows[labelled]
-    disputed, rivals, odds = disputed_classes(probabilities[rows], labels)
+    photos, truth, rows = distinct.photos, distinct.truth[labelled], distinct.rows[labelled]
+    probabilities = second_opinion(
+        probabilities[rows], photos.features.subset(rows), truth, emphasis(photos.recipe), known[rows]
+    )
+    labels = truth.argmax(axis=1)
+    disputed, rivals, odds = disputed_classes(probabilities, labels)
     for place in np.flatnonzero(disputed).tolist():
-        own, rival, given = labels[place], rivals[place], probabilities[rows[place]]
+        own, rival, given = labels[place], rivals[place], probabilities[place]
         reason = (
             f"{_HELD_OUT} gives '{classes[rival]}' {percent(given[rival])}, "
             f"and its label '{classes[own]}' {percent(given[own])}."

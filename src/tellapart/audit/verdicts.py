@@ -4,7 +4,7 @@ from difflib import get_close_matches
 from typing import Literal, TypeAlias
 
 from tellapart.errors import DataError
-from tellapart.photos.names import name_key, quoted
+from tellapart.photos.names import clean_name, name_key, quoted
 from tellapart.records.samples import PhotoSet
 
 Verdict: TypeAlias = Literal["keep", "exclude"] | tuple[str, ...]
@@ -53,7 +53,7 @@ class VerdictReader:
         noun = "tag" if self._task == "tags" else "class"
         words = {word: word for word in _ACTIONS} | self._names
         if close := [words[key] for key in get_close_matches(name_key(text), words)]:
-            raise DataError(f"There is no {noun} '{text}'. The closest: {quoted(close)}.")
+            raise DataError(f"There is no {noun} '{clean_name(text)}'. The closest: {quoted(close)}.")
         actions = f"keep, exclude, {NO_TAGS}" if self._task == "tags" else "keep, exclude"
         known = quoted(list(self._names.values()))
-        raise DataError(f"There is no {noun} '{text}'. Write {actions} or one of {known}.")
+        raise DataError(f"There is no {noun} '{clean_name(text)}'. Write {actions} or one of {known}.")

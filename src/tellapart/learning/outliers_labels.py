@@ -2,13 +2,18 @@
 
 import numpy as np
 
+from tellapart.learning.calibration import calibrate_classes, probabilities_of
 from tellapart.learning.lookalikes_blocks import chunks
-from tellapart.records.arrays import Floats, Ints, Mask
+from tellapart.learning.partitions import parts_per_class
+from tellapart.learning.ridge import Ridge
+from tellapart.records.arrays import FeatureRows, Floats, Ints, Mask
 
-_DOUBTFUL_ODDS = 0.5
+_DOUBTFUL_ODDS = 0.7
 _DOUBTFUL_SHARE = 0.1
 _CLEAR_ODDS = 0.1
 _MOST_DISPUTED_OF_A_CLASS = 0.5
+_MOST_PHOTOS_TO_REFIT = 2000
+_WEIGHT_OF_A_DISPUTED_LABEL = 0.05
 _DOUBTFUL_TAG_PROBABILITY = 0.1
 _DOUBTFUL_SHARE_OF_A_GUESS = 0.25
 
@@ -32,6 +37,24 @@ def disputed_classes(probabilities: Floats, labels: Ints) -> tuple[Mask, Ints, F
     # A weak model doubts much. Past the worst tenth, only clear cases are worth someone's time.
     limit = np.clip(np.quantile(odds, _DOUBTFUL_SHARE), _CLEAR_ODDS, _DOUBTFUL_ODDS)
     return learned & (odds <= limit), rivals, odds
+
+
+def second_opinion(
+    probabilities: Floats, features: FeatureRows, truth: Mask, emphasis: Floats, groups: Ints
+) -> Floats:
+    """Held-out probabilities again, from a head that all but ignores the labels that these dispute.
+
+    In a small set, wrong labels blur the classes enough to hide each other. A large one is not refitted.
+    """
+    labels = truth.argmax(axis=1)
+    disputed, _, _ = disputed_classes(probabilities, labels)
+    scorable = (parts_per_class(truth, groups) >= 2)[labels]
+    if len(labels) > _MOST_PHOTOS_TO_REFIT or not disputed.any() or len(np.unique(labels[scorable])) < 2:
+        return probabilities
+    ridge = Ridge(features, truth, emphasis, np.where(disputed, _WEIGHT_OF_A_DISPUTED_LABEL, 1))
+    scores = ridge.held_out(groups)
+    calibration = calibrate_classes(scores[scorable], labels[scorable], truth.mean(axis=0))
+    return probabilities_of(calibration.logits(scores), "classes")
 
 
 def disputed_tags(probabilities: Floats, truth: Mask) -> tuple[Mask, Floats]:
