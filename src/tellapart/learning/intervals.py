@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import betaincinv
+from scipy.special import betaincinv, ndtri, stdtrit
 
 from tellapart.records.arrays import Floats, Ints, Mask
 from tellapart.records.scores import Rate
 
 # Cross-validated errors share their training photos, so they vary more than independent ones.
 _CROSS_VALIDATION_INFLATION = 1.5
-_UNSEEN_BAD_GROUPS = 0.5
+_ASSUMED_CORRELATION = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,13 +47,15 @@ def _effective_size(outcomes: Floats | Mask, value: float, weights: Floats, depe
     """How many independent photos would give the same variance."""
     deviations = _group_sums(weights * (outcomes - value), dependence.groups)
     variance = (deviations**2).sum() * len(deviations) / max(len(deviations) - 1, 1)
-    # Six shoots with no error show no variance, but do not rule out a bad seventh. Adding half of a
-    # wholly wrong group takes the size to the number of groups there, and changes little elsewhere.
-    group_share = (_group_sums(weights, dependence.known) ** 2).sum()
-    by_groups = (value * (1 - value) + _UNSEEN_BAD_GROUPS * group_share) / (
-        variance + _UNSEEN_BAD_GROUPS * group_share**2
-    )
-    size = min(1 / (weights**2).sum(), by_groups)
+    # Six shoots with no error show no variance, but do not rule out a bad seventh. So half an error
+    # is added, as large as one observation is when the photos of a known group are a little alike.
+    photo_share, group_share = (weights**2).sum(), (_group_sums(weights, dependence.known) ** 2).sum()
+    share = photo_share + _ASSUMED_CORRELATION * (group_share - photo_share)
+    by_groups = (value * (1 - value) + share / 2) / (variance + share**2 / 2)
+    if len(np.unique(dependence.known)) < len(weights):
+        # A variance from a few groups is itself uncertain: Korn and Graubard's correction.
+        by_groups *= (ndtri(0.975) / stdtrit(max(1 / group_share - 1, 2), 0.975)) ** 2
+    size = min(1 / photo_share, by_groups)
     return float(size / _CROSS_VALIDATION_INFLATION if dependence.cross_validated else size)
 
 

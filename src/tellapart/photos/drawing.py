@@ -31,8 +31,8 @@ def new_batch(rng: Generator) -> Batch:
         return red, green, blue
 
     return Batch(
-        bench=tinted(45, 95, 25),
-        metal=tinted(170, 205, 14),
+        bench=tinted(50, 90, 10),
+        metal=tinted(175, 205, 5),
         light=rng.uniform(0.7, 1.15),
         light_from=rng.uniform(0, 2 * np.pi),
     )
@@ -60,7 +60,7 @@ def draw_part(kind: str, batch: Batch, rng: Generator) -> Image.Image:
         angles = np.pi / 4 + np.cumsum(rng.normal(0, 0.06, 9))
         crack = centre + radius * turn * np.linspace(0.99, rng.uniform(0.28, 0.55), 9) * np.exp(1j * angles)
         draw.line(
-            [(point.real, point.imag) for point in crack], _darker(batch.metal, 0.25), int(rng.integers(3, 7))
+            [(point.real, point.imag) for point in crack], _darker(batch.metal, 0.25), int(rng.integers(5, 9))
         )
     return _photograph(canvas, batch, rng)
 

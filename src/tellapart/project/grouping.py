@@ -13,7 +13,7 @@ from tellapart.photos.names import quoted
 from tellapart.project.attributes import values_by
 from tellapart.project.group_limits import LimitedGroups
 from tellapart.project.group_times import join_by_time
-from tellapart.records.arrays import Ints, Mask
+from tellapart.records.arrays import Floats, Ints, Mask
 from tellapart.records.examined import Examined
 from tellapart.records.groups import Grouping
 from tellapart.records.runs import GroupRule
@@ -90,7 +90,16 @@ def _given(photos: Examined, group_by: Sequence[str]) -> tuple[Ints, list[str]]:
 
 def _exposure_pairs(photos: Examined) -> tuple[Ints, Ints]:
     sketches = [np.frombuffer(facts.sketch, np.uint8).reshape(-1, SKETCH_SIDE_PX) for facts in photos.facts]
-    return exposure_pairs(sketches, photos.features, texture_columns(photos.recipe))
+    sure, likely = exposure_pairs(sketches, photos.features, texture_columns(photos.recipe))
+    # Parts from one mould match in detail too, and a few false pairs would chain whole days together.
+    days = np.array([header.taken_at.toordinal() if header.taken_at else np.nan for header in photos.headers])
+    return _on_one_day(sure, days), _on_one_day(likely, days)
+
+
+def _on_one_day(pairs: Ints, days: Floats) -> Ints:
+    """Pairs with an unknown day, which is NaN, are kept."""
+    kept: Ints = pairs[~(np.abs(days[pairs[:, 0]] - days[pairs[:, 1]]) > 0)]
+    return kept
 
 
 def _exposures(pairs: Ints, copies: Ints, certain: Ints) -> Ints:

@@ -21,8 +21,8 @@ from tellapart.workflows.settings import PathLike
 from tellapart.workflows.training import train
 
 _MARKER = ".tellapart-demo"
-_DAYS = 10
-_PARTS_OF_A_KIND_A_DAY = 5
+_DAYS = 20
+_PARTS_OF_A_KIND_A_DAY = 3
 _PREDICTIONS_SHOWN = 6
 
 

@@ -89,7 +89,7 @@ def evaluate(
                 "of the photos."
             )
         if extra := int((~trained).sum()) - len(rows):
-            notes.append(f"Copies count once, so {extra:,} of the photos add nothing to the score.")
+            notes.append(f"Copies count once, so the score passes over {extra:,} of the photos.")
         result, predictions = _score(
             photos.subset(rows), copies[rows], model_file, metadata, names(group_by), names(report_by)
         )

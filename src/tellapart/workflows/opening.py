@@ -40,9 +40,8 @@ def test(
         opening = open_test_set(opened, number, names(report_by))
         if opening is None:
             raise ProjectError(
-                f"'{project}' has no sealed test photos: add new photos and train again without "
-                "--test-fraction 0, "
-                "or score another labelled set with `tellapart evaluate`."
+                f"'{project}' has no sealed test photos, as its set was too small or --test-fraction was 0: "
+                "score it on other labelled photos with `tellapart evaluate`."
             )
         return opening
 

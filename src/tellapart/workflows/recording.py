@@ -161,7 +161,7 @@ class Recorder:
         )
 
     def _sealed_answers(self, model_file: bytes) -> tuple[StoredAnswers | None, list[str]]:
-        """The finished file's answers on the test photos. They are stored unscored, until `test` opens them."""
+        """The finished file's answers on the test photos, stored unscored until `test` opens them."""
         prepared, development = self.prepared, self.prepared.development
         photos, truth = prepared.photos, prepared.photos.truth(development.classes)
         unknown = prepared.sides.test & ~truth.any(1) & (development.task == "classes")
@@ -238,6 +238,6 @@ class Recorder:
 
     def _repeats_note(self) -> list[str]:
         extra = int((~firsts(self.prepared.development.repeats)).sum())
-        return [f"Copies count once, so {extra:,} of the training photos add nothing to the scores."] * bool(
+        return [f"Copies count once, so the scores pass over {extra:,} of the training photos."] * bool(
             extra
         )

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+PHOTOS ?=
+DATA ?=
+PEERS ?=
+
+BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+VENV := .venv/$(BIN)
+
+.PHONY: demo test lint benchmark
+
+demo: .venv/.base
+	$(VENV)/tellapart demo $(if $(PHOTOS),--photos "$(PHOTOS)")
+
+# The browser tests use the system's Chromium if there is one, and Playwright's own otherwise.
+test: .venv/.dev
+	command -v chromium >/dev/null || $(VENV)/python -m playwright install --with-deps chromium
+	$(VENV)/python -m pytest
+
+lint: .venv/.dev
+	$(VENV)/ruff check .
+	$(VENV)/ruff format --check .
+	$(VENV)/mypy
+	$(VENV)/lint-imports
+
+# The peers get an environment of their own, since theirs takes 6 GB.
+benchmark: .venv/.dev .venv-peers/.installed
+	$(VENV)/python benchmarks/suite.py "$(DATA)" "$(PEERS)" --peer-python .venv-peers/$(BIN)/python
+
+.venv/.base: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(VENV)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.dev: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(VENV)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+.venv-peers/.installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/$(BIN)/python -m pip install --quiet --requirement $<
+	touch $@
