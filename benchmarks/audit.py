@@ -18,8 +18,8 @@ from pathlib import Path
 import numpy as np
 from audit_planting import fixed_camera_frames, name_of, plant_copies, plant_flips, plant_off_topic
 
-from tellapart.audit.checks import audit_photos, ranked
-from tellapart.audit.copies import find_copies
+from tellapart.auditing.checks import audit_photos, ranked
+from tellapart.auditing.copies import find_copies
 from tellapart.learning.calibration import probabilities_of
 from tellapart.learning.partitions import repeats
 from tellapart.models.development import Development

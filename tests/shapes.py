@@ -22,12 +22,19 @@ def draw(shapes, random):
     corners = random.permutation([(28, 26), (84, 26), (28, 70), (84, 70)]).tolist()
     for shape, corner in zip([shapes] if isinstance(shapes, str) else shapes, corners, strict=False):
         alone = isinstance(shapes, str)
-        x, y = (np.array((56, 48) if alone else corner) + random.integers(-4, 5, 2) * (3 if alone else 1)).tolist()
-        radius, colour = random.uniform(24, 36) / (1 if alone else 1.5), tuple(random.integers(150, 256, 3).tolist())
+        x, y = (
+            np.array((56, 48) if alone else corner) + random.integers(-4, 5, 2) * (3 if alone else 1)
+        ).tolist()
+        radius, colour = (
+            random.uniform(24, 36) / (1 if alone else 1.5),
+            tuple(random.integers(150, 256, 3).tolist()),
+        )
         if shape == "circle":
             pen.circle((x, y), radius, colour)
         else:
-            pen.regular_polygon((x, y, radius * 1.2), {"square": 4, "triangle": 3}[shape], random.uniform(0, 120), colour)
+            pen.regular_polygon(
+                (x, y, radius * 1.2), {"square": 4, "triangle": 3}[shape], random.uniform(0, 120), colour
+            )
     return image
 
 
@@ -50,14 +57,20 @@ def command(*arguments, cwd=None, **environment):
         capture_output=True,
         encoding="utf-8",
         cwd=cwd,
-        env=os.environ | {"PYTHONIOENCODING": "utf-8"} | {name: str(value) for name, value in environment.items()},
+        env=os.environ
+        | {"PYTHONIOENCODING": "utf-8"}
+        | {name: str(value) for name, value in environment.items()},
     )
 
 
 def stored(project, column, key="content"):
     """A column of the last run's samples."""
     with closing(sqlite3.connect(project / "project.db")) as database:
-        return dict(database.execute(f"SELECT {key}, {column} FROM samples WHERE run = (SELECT max(run) FROM samples)"))
+        return dict(
+            database.execute(
+                f"SELECT {key}, {column} FROM samples WHERE run = (SELECT max(run) FROM samples)"
+            )
+        )
 
 
 def located(project, side):

@@ -25,7 +25,10 @@ def test_the_main_job_in_json(photos, new_photos, tmp_path):
     answers = as_json("predict", "out", new_photos, cwd=tmp_path)["predictions"]
     assert len(answers) == 24
     assert {"path", "label", "probability", "status", "top", "other"} <= set(answers[0])
-    for result in (as_json("test", "out", cwd=tmp_path), as_json("evaluate", "out", new_photos, cwd=tmp_path)):
+    for result in (
+        as_json("test", "out", cwd=tmp_path),
+        as_json("evaluate", "out", new_photos, cwd=tmp_path),
+    ):
         assert result["interval"][0] < result["balanced_accuracy"] <= 1
         assert result["accuracy"] > 0.7
 
@@ -100,7 +103,18 @@ def test_control_codes_in_a_file_name_do_not_reach_the_terminal(new_photos, tmp_
 
 
 def test_two_runs_into_one_project_take_turns(photos, tmp_path):
-    arguments = [sys.executable, "-m", "tellapart", "train", photos, "--out", tmp_path, "--size", str(SIZE), "--json"]
+    arguments = [
+        sys.executable,
+        "-m",
+        "tellapart",
+        "train",
+        photos,
+        "--out",
+        tmp_path,
+        "--size",
+        str(SIZE),
+        "--json",
+    ]
     both = [subprocess.Popen(arguments, stdout=subprocess.PIPE) for _ in range(2)]
     assert {json.loads(process.communicate()[0])["number"] for process in both} == {1, 2}
     assert train(photos, tmp_path).number == 3
@@ -121,7 +135,11 @@ def test_the_demo_trains_predicts_and_finds_what_it_planted(tmp_path):
 
     findings = as_json("audit", "tellapart-demo/parts", "--html", "audit.html", cwd=tmp_path)["findings"]
     found = {(finding["kind"], Path(path).stem) for finding in findings for path in finding["paths"]}
-    assert {("duplicate", "planted-copy"), ("suspect_label", "planted-wrong-label"), ("off_topic", "planted-stray")} <= found
+    assert {
+        ("duplicate", "planted-copy"),
+        ("suspect_label", "planted-wrong-label"),
+        ("off_topic", "planted-stray"),
+    } <= found
     assert "planted-copy" in (tmp_path / "decisions.csv").read_text("utf-8")
     assert "Try next" in command("demo", cwd=tmp_path).stdout
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from groups.drawn_sets import RECIPE, examined, grouped, parts, shot, surface, with_samples
 from PIL import Image
+from shapes import draw
 
 from tellapart.networks.extractor import Extractor
 
@@ -15,6 +16,12 @@ def bracketed():
     images = [shot(one, random, light, play_px=3) for one in objects for light in (0.4, 0.7, 1.1, 1.6)]
     features = [extractor.features(np.asarray(image)) for image in images]
     return examined(["ab"[number % 2] for number in OBJECTS], images, features)
+
+
+def test_parts_with_one_outline_but_other_colours_are_not_one_object():
+    random = np.random.default_rng(0)
+    photos = examined(["circle"] * 60, [draw("circle", random) for _ in range(60)])
+    assert "exposures" not in grouped(photos).links
 
 
 def test_exposures_of_one_object_stay_together_though_cropped_differently(bracketed):

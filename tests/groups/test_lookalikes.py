@@ -2,7 +2,7 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 
 from tellapart.learning.lookalikes import look_alike_pairs, ward_merges
-from tellapart.learning.lookalikes_search import nearest_rows
+from tellapart.learning.neighbours import nearest_rows
 from tellapart.records.arrays import FeatureRows
 
 

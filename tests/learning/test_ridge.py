@@ -20,7 +20,9 @@ def test_held_out_scores_equal_a_refit_without_the_group(photos, width, groups):
     ridge = Ridge(FeatureRows.of(features), truth, emphasis, weights)
 
     centred = features - np.average(features, axis=0, weights=weights)
-    inputs = centred / np.average(centred**2, axis=0, weights=weights) ** 0.5 * emphasis / np.linalg.norm(emphasis)
+    inputs = (
+        centred / np.average(centred**2, axis=0, weights=weights) ** 0.5 * emphasis / np.linalg.norm(emphasis)
+    )
 
     def refit(rows):
         model = linear_model.Ridge(PENALTY).fit(inputs[rows], truth[rows], weights[rows])

@@ -15,9 +15,19 @@ def alone(photos):
 
 
 def scored(truth, probabilities, task, **slice_by):
-    answers = Answers(paths=(), truth=truth, probabilities=probabilities, unfamiliar=np.arange(len(truth)) % 10 == 0)
+    answers = Answers(
+        paths=(), truth=truth, probabilities=probabilities, unfamiliar=np.arange(len(truth)) % 10 == 0
+    )
     names = list("abcdefg")[: truth.shape[1]]
-    return score(answers, alone(len(truth)), task=task, classes=names, accept_at=0.9, measured_on="test", slice_by=slice_by)
+    return score(
+        answers,
+        alone(len(truth)),
+        task=task,
+        classes=names,
+        accept_at=0.9,
+        measured_on="test",
+        slice_by=slice_by,
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -35,10 +45,18 @@ def test_class_scores_agree_with_scikit_learn(seed):
     assert ours.baseline_accuracy == pytest.approx(np.bincount(labels).max() / 300)
     assert ours.log_loss == pytest.approx(metrics.log_loss(labels, probabilities))
     for k in (2, 3, 5):
-        assert ours.top_k_accuracy[k] == pytest.approx(metrics.top_k_accuracy_score(labels, probabilities, k=k))
-    assert [c.recall for c in ours.classes] == pytest.approx(metrics.recall_score(labels, predicted, average=None))
-    assert [c.precision for c in ours.classes] == pytest.approx(metrics.precision_score(labels, predicted, average=None))
-    assert [cell.photos for cell in ours.confusion] == [n for n in metrics.confusion_matrix(labels, predicted).flat if n]
+        assert ours.top_k_accuracy[k] == pytest.approx(
+            metrics.top_k_accuracy_score(labels, probabilities, k=k)
+        )
+    assert [c.recall for c in ours.classes] == pytest.approx(
+        metrics.recall_score(labels, predicted, average=None)
+    )
+    assert [c.precision for c in ours.classes] == pytest.approx(
+        metrics.precision_score(labels, predicted, average=None)
+    )
+    assert [cell.photos for cell in ours.confusion] == [
+        n for n in metrics.confusion_matrix(labels, predicted).flat if n
+    ]
     accuracies, claims = calibration_curve(labels == predicted, confidence, n_bins=10)
     assert [b.accuracy for b in ours.reliability] == pytest.approx(accuracies)
     sizes = [b.photos for b in ours.reliability]
@@ -54,13 +72,17 @@ def test_class_scores_agree_with_scikit_learn(seed):
 def test_tag_scores_agree_with_scikit_learn(seed):
     random = np.random.default_rng(seed)
     truth = random.random((200, 4)) < [0.5, 0.3, 0.1, 0.05]
-    probabilities = expit(random.normal(size=truth.shape) * 2 + 3 * truth - 2).round(1).clip(0.01, 0.99)  # With ties.
+    probabilities = (
+        expit(random.normal(size=truth.shape) * 2 + 3 * truth - 2).round(1).clip(0.01, 0.99)
+    )  # With ties.
     ours = scored(truth, probabilities, "tags")
 
     expected = metrics.average_precision_score(truth, probabilities, average=None)
     assert [tag.average_precision for tag in ours.tags] == pytest.approx(expected)
     assert ours.mean_average_precision == pytest.approx(expected.mean())
-    assert [tag.f1 for tag in ours.tags] == pytest.approx(metrics.f1_score(truth, probabilities >= 0.5, average=None))
+    assert [tag.f1 for tag in ours.tags] == pytest.approx(
+        metrics.f1_score(truth, probabilities >= 0.5, average=None)
+    )
     assert ours.mean_f1 == pytest.approx(metrics.f1_score(truth, probabilities >= 0.5, average="macro"))
     assert ours.accuracy == pytest.approx(metrics.accuracy_score(truth, probabilities >= 0.5))
 

@@ -44,7 +44,9 @@ def simulated(groups_of_class, group_size, random, *, apart=2.5, shared=0.8):
 
 def fitted(development, catch=None):
     fit = fitting.fit(development, accept_at=0.9, catch=catch or {}, seed=0)
-    return fit, balanced_accuracy(fit.new_day.logits, development.truth, development.dependence(development.groups))
+    return fit, balanced_accuracy(
+        fit.new_day.logits, development.truth, development.dependence(development.groups)
+    )
 
 
 def recalls(fit, fresh):
@@ -53,7 +55,8 @@ def recalls(fit, fresh):
 
 
 @pytest.mark.parametrize(
-    ("groups_of_class", "group_size"), [((7, 3), 2), ((3, 2), 4), ((10, 6, 4), 3), ((4, 2), 10), ((40, 14, 6), 5), ((7, 3), 30)]
+    ("groups_of_class", "group_size"),
+    [((7, 3), 2), ((3, 2), 4), ((10, 6, 4), 3), ((4, 2), 10), ((40, 14, 6), 5), ((7, 3), 30)],
 )
 def test_the_interval_covers_the_true_score(groups_of_class, group_size):
     random = np.random.default_rng(0)
@@ -90,13 +93,18 @@ def test_a_rare_class_does_not_flood_a_common_one_with_false_alarms():
 def test_shuffled_labels_score_near_chance():
     random = np.random.default_rng(3)
     development = simulated([60, 30, 10], 3, random)
-    scores = [fitted(replace(development, truth=random.permutation(development.truth)))[1].value for _ in range(20)]
+    scores = [
+        fitted(replace(development, truth=random.permutation(development.truth)))[1].value for _ in range(20)
+    ]
     assert np.mean(scores) == pytest.approx(1 / 3, abs=0.03)
 
 
 def test_catching_reaches_its_recall_on_new_photos_at_a_cost():
     random = np.random.default_rng(4)
-    development, fresh = simulated([300, 300], 1, random, apart=1.5), simulated([4000, 4000], 1, random, apart=1.5)
+    development, fresh = (
+        simulated([300, 300], 1, random, apart=1.5),
+        simulated([4000, 4000], 1, random, apart=1.5),
+    )
     plain, leaning = fitted(development)[0], fitted(development, {1: 0.95})[0]
     (catch,) = leaning.catches
     assert recalls(plain, fresh)[1] < 0.9

@@ -35,7 +35,9 @@ def test_a_moved_folder_recomputes_nothing_and_keeps_its_history(photos, tmp_pat
     train(shutil.copytree(photos, tmp_path / "here"), tmp_path / "out")
     sides = stored(tmp_path / "out", "side")
     moved = (tmp_path / "here").rename(tmp_path / "élsewhere")
-    run = train(moved, (tmp_path / "out").rename(tmp_path / "moved"), progress=(counting := Counting()), seed=5)
+    run = train(
+        moved, (tmp_path / "out").rename(tmp_path / "moved"), progress=(counting := Counting()), seed=5
+    )
     assert (counting.read, run.number, stored(tmp_path / "moved", "side")) == (0, 2, sides)
 
 

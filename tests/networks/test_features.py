@@ -20,13 +20,21 @@ PHOTO = draw_part("cracked", new_batch(RANDOM), RANDOM).resize((400, 300))
 BICUBIC = Image.Resampling.BICUBIC
 
 
-@pytest.mark.parametrize(("network", "side"), [("dinov2-small", 224), ("dinov2-small", 168), ("dinov2-base", 224)])
+@pytest.mark.parametrize(
+    ("network", "side"), [("dinov2-small", 224), ("dinov2-small", 168), ("dinov2-base", 224)]
+)
 def test_features_match_the_reference_implementation(network, side):
     view = View(network=network, framing=Framing(side_px=side, fit="stretch", region=WHOLE_PHOTO))
     ours = Extractor(Recipe(views=(view,), white_level=None)).features(np.asarray(PHOTO))
 
-    reference = Dinov2Model.from_pretrained(WEIGHTS[network].repository, revision=WEIGHTS[network].revision).eval()
-    pixels = (np.asarray(PHOTO.resize((side, side), BICUBIC)) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
+    reference = Dinov2Model.from_pretrained(
+        WEIGHTS[network].repository, revision=WEIGHTS[network].revision
+    ).eval()
+    pixels = (np.asarray(PHOTO.resize((side, side), BICUBIC)) / 255 - [0.485, 0.456, 0.406]) / [
+        0.229,
+        0.224,
+        0.225,
+    ]
     with torch.inference_mode():
         tokens = reference.embeddings(torch.tensor(pixels).float().permute(2, 0, 1)[None])
         parts = []
@@ -43,7 +51,9 @@ def test_features_match_the_reference_implementation(network, side):
 
 def framed(photo, fit, region=WHOLE_PHOTO):
     graph = Graph()
-    add_framing(graph, graph.input("image", IMAGE), Framing(side_px=56, fit=fit, region=region), name="framed")
+    add_framing(
+        graph, graph.input("image", IMAGE), Framing(side_px=56, fit=fit, region=region), name="framed"
+    )
     session = open_session(graph.serialise({"framed": (UINT8, [1, 56, 56, 3])}, {}))
     return session.run(None, {"image": np.asarray(photo)})[0][0].astype(int)
 

@@ -32,7 +32,9 @@ assert not {{"torch", "transformers"}} & set(sys.modules)
 def test_nothing_touches_the_network_once_the_weights_are_here(photos, new_photos, tmp_path):
     tellapart.fetch(effort="quick")
     result = subprocess.run(
-        [sys.executable, "-c", WITHOUT_A_NETWORK, photos, new_photos, tmp_path], capture_output=True, text=True
+        [sys.executable, "-c", WITHOUT_A_NETWORK, photos, new_photos, tmp_path],
+        capture_output=True,
+        text=True,
     )
     assert result.returncode == 0, result.stdout + result.stderr
 
@@ -55,7 +57,16 @@ def test_no_network_on_first_use_says_what_to_do(photos, tmp_path, no_network):
 
 def test_fetched_weights_serve_a_machine_with_no_network(photos, trained, tmp_path, no_network):
     assert command("fetch", "--to", tmp_path / "usb", "--effort", "standard").returncode == 0
-    result = command("train", photos, "--out", tmp_path / "out", "--size", SIZE, TELLAPART_WEIGHTS=tmp_path / "usb", **no_network)
+    result = command(
+        "train",
+        photos,
+        "--out",
+        tmp_path / "out",
+        "--size",
+        SIZE,
+        TELLAPART_WEIGHTS=tmp_path / "usb",
+        **no_network,
+    )
     assert result.returncode == 0, result.stderr
     assert (tmp_path / "out/model.onnx").read_bytes() == (trained[0] / "model.onnx").read_bytes()
 
@@ -63,7 +74,9 @@ def test_fetched_weights_serve_a_machine_with_no_network(photos, trained, tmp_pa
 def test_a_model_file_needs_no_weights(trained, new_photos, tmp_path, no_network):
     (tmp_path / "alone.onnx").write_bytes((trained[0] / "model.onnx").read_bytes())
     for verb in ("predict", "evaluate"):
-        result = command(verb, tmp_path / "alone.onnx", new_photos, TELLAPART_CACHE=tmp_path / "cache", **no_network)
+        result = command(
+            verb, tmp_path / "alone.onnx", new_photos, TELLAPART_CACHE=tmp_path / "cache", **no_network
+        )
         assert result.returncode == 0, result.stderr
 
 

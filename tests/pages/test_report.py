@@ -162,7 +162,7 @@ def test_a_huge_audit_shows_the_strongest_of_every_kind():
 
 
 def test_a_conflict_among_many_copies_shows_both_labels_side_by_side():
-    page = parsed(render_audit("set", 9, [finding("conflict", *["cat"] * 8, "dog")], thumbnail))
+    page = parsed(render_audit("set", 9, [finding("conflict", *["cat"] * 8, "dog")], thumbnail, "mine.csv"))
     assert [label.text for label in page.select(".finding figcaption b")[:2]] == ["cat", "dog"]
     assert "5 more photos" in page.text
-    assert "decisions.csv" in page.text
+    assert "mine.csv" in page.text

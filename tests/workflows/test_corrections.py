@@ -60,7 +60,10 @@ def test_one_bad_row_applies_nothing(source, tmp_path):
 
 
 def test_sealed_photos_are_spared_by_the_audit_and_by_decisions(photos, trained, tmp_path):
-    project, source = shutil.copytree(trained[0], tmp_path / "project"), shutil.copytree(photos, tmp_path / "set")
+    project, source = (
+        shutil.copytree(trained[0], tmp_path / "project"),
+        shutil.copytree(photos, tmp_path / "set"),
+    )
     sealed = next(locator for locator in located(project, "test") if locator.startswith("triangle"))
     (source / sealed).rename(source / "circle/sealed.png")
 

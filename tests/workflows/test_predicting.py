@@ -45,7 +45,16 @@ def test_paths_images_and_arrays_agree(model, new_photos):
     path = new_photos / "square/0.png"
     image = Image.open(path)
     array = np.asarray(Image.open(path))
-    forms = [path, str(path), image, array, [image, image], np.stack([array] * 2), iter([path]), pd.Series([str(path)])]
+    forms = [
+        path,
+        str(path),
+        image,
+        array,
+        [image, image],
+        np.stack([array] * 2),
+        iter([path]),
+        pd.Series([str(path)]),
+    ]
     answers = [prediction.probabilities for form in forms for prediction in model.predict(form)]
     assert answers == [answers[0]] * 10
 
@@ -61,10 +70,19 @@ def test_evaluate_gives_the_answers_that_predict_gives(model, new_photos):
 def test_the_top_labels_are_not_renormalised(model, new_photos):
     predictions = model.predict(new_photos, top=2)
     for prediction in predictions:
-        assert [ranked.probability for ranked in prediction.top] == sorted(prediction.probabilities.values())[:0:-1]
+        assert [ranked.probability for ranked in prediction.top] == sorted(prediction.probabilities.values())[
+            :0:-1
+        ]
         assert prediction.other.labels == 1
         assert prediction.other.probability == pytest.approx(min(prediction.probabilities.values()), abs=2e-6)
-    assert list(pd.DataFrame(predictions.rows()))[:6] == ["path", "label", "probability", "status", "label_2", "probability_2"]
+    assert list(pd.DataFrame(predictions.rows()))[:6] == [
+        "path",
+        "label",
+        "probability",
+        "status",
+        "label_2",
+        "probability_2",
+    ]
 
 
 def test_photos_of_something_else_are_unfamiliar(model, new_photos):
@@ -81,10 +99,10 @@ def test_an_unreadable_photo_gets_a_row_with_its_reason(model, new_photos, tmp_p
     assert "not a picture" in bad.reason
 
 
-@pytest.mark.parametrize("photos", [5, None, b"bytes", np.zeros((3, 20, 20)), "no-such-folder"])
-def test_what_is_not_a_photo_is_refused(model, photos):
+@pytest.mark.parametrize("given", [5, None, b"bytes", np.zeros((3, 20, 20)), "no-such-folder"])
+def test_what_is_not_a_photo_is_refused(model, given):
     with pytest.raises(DataError):
-        model.predict(photos)
+        model.predict(given)
 
 
 def test_a_cut_off_photo_in_memory_is_refused(model, new_photos):
@@ -94,11 +112,18 @@ def test_a_cut_off_photo_in_memory_is_refused(model, new_photos):
 
 @pytest.mark.parametrize(
     ("metadata", "message"),
-    [({"format_version": "2"}, "newer tellapart"), ({"classes": '["a"'}, "damaged"), ({"classes": '["a"]'}, "do not match"), (None, "did not write")],
+    [
+        ({"format_version": "2"}, "newer tellapart"),
+        ({"classes": '["a"'}, "damaged"),
+        ({"classes": '["a"]'}, "do not match"),
+        (None, "did not write"),
+    ],
 )
 def test_a_bad_model_file_says_which_kind_of_bad(model, tmp_path, metadata, message):
     proto = onnx.load(model.path)
-    onnx.helper.set_model_props(proto, {p.key: p.value for p in proto.metadata_props} | metadata if metadata else {})
+    onnx.helper.set_model_props(
+        proto, {p.key: p.value for p in proto.metadata_props} | metadata if metadata else {}
+    )
     onnx.save(proto, tmp_path / "model.onnx")
     with pytest.raises(ModelError, match=message):
         tellapart.load(tmp_path)

@@ -46,9 +46,15 @@ def test_the_test_score_is_that_of_the_model_file(photos, project):
     sealed = located(project, "test")
     answers = tellapart.predict(project, [photos / locator for locator in sealed])
     opening = tellapart.test(project, report_by="folder")
-    assert opening.accuracy == pytest.approx(sum(at.startswith(p.label) for at, p in zip(sealed, answers, strict=True)) / len(sealed))
-    assert opening.score.acceptance.accepted == pytest.approx(sum(p.status == "accepted" for p in answers) / len(sealed))
-    assert [part.score for part in opening.score.slices] == pytest.approx([c.recall for c in opening.score.classes])
+    assert opening.accuracy == pytest.approx(
+        sum(at.startswith(p.label) for at, p in zip(sealed, answers, strict=True)) / len(sealed)
+    )
+    assert opening.score.acceptance.accepted == pytest.approx(
+        sum(p.status == "accepted" for p in answers) / len(sealed)
+    )
+    assert [part.score for part in opening.score.slices] == pytest.approx(
+        [c.recall for c in opening.score.classes]
+    )
 
 
 def test_the_labels_of_sealed_photos_change_nothing_in_the_model(source, project):
@@ -90,7 +96,9 @@ def test_a_new_photo_follows_its_group_and_one_that_links_both_sides_is_left_out
     Image.open(source / other_test).save(source / "circle/bridge.png", compress_level=1)
     groups = {test: "a", "circle/new0.png": "a", training: "b", "circle/bridge.png": "b"}
     rows = [(file.relative_to(source).as_posix(), file.parent.name) for file in sorted(source.rglob("*.png"))]
-    (source / "labels.csv").write_text("path,label,group\n" + "".join(f"{at},{label},{groups.get(at, '')}\n" for at, label in rows))
+    (source / "labels.csv").write_text(
+        "path,label,group\n" + "".join(f"{at},{label},{groups.get(at, '')}\n" for at, label in rows)
+    )
     train(source / "labels.csv", project)
     assert {"circle/new0.png", test, other_test} <= set(located(project, "test"))
     assert located(project, "left_out") == ["circle/bridge.png"]
@@ -112,7 +120,11 @@ def test_the_sources_own_test_side_is_the_seal_less_its_leaks(photos, new_photos
     (source / "test/circle").rename(source / "test/unheard-of")
     relabelled = train(source, tmp_path / "fresh")
     assert (tmp_path / "fresh/model.onnx").read_bytes() == (tmp_path / "out/model.onnx").read_bytes()
-    assert not [f for f in relabelled.findings if f.kind != "leak" and any("test" in p.removeprefix(str(source)) for p in f.paths)]
+    assert not [
+        f
+        for f in relabelled.findings
+        if f.kind != "leak" and any("test" in p.removeprefix(str(source)) for p in f.paths)
+    ]
 
 
 def test_a_final_run_learns_from_everything_and_inherits_its_scores(photos, trained, project):

@@ -11,7 +11,9 @@ def tagged(tmp_path_factory):
     folder, random = tmp_path_factory.mktemp("tagged"), np.random.default_rng(0)
     rows = ["path,circle,square,triangle,never,always"]
     for number, has in enumerate(random.random((160, 3)) < 0.4):
-        draw([shape for shape, yes in zip(SHAPES, has, strict=True) if yes], random).save(folder / f"{number}.png")
+        draw([shape for shape, yes in zip(SHAPES, has, strict=True) if yes], random).save(
+            folder / f"{number}.png"
+        )
         rows.append(",".join([f"{number}.png", *map(str, has.astype(int)), "0", "1"]))
     (folder / "tags.csv").write_text("\n".join(rows))
     return folder, train(folder / "tags.csv", folder / "project", size=112)
@@ -38,7 +40,9 @@ def test_a_photo_may_have_several_tags_or_none_in_any_runtime(tagged):
     predictions = model.predict(images)
     assert [p.label for p in predictions] == ["", "circle; triangle"]
     for image, prediction in zip(images, predictions, strict=True):
-        probabilities, status = onnxruntime.InferenceSession(model.path).run(None, {"image": np.asarray(image)})
+        probabilities, status = onnxruntime.InferenceSession(model.path).run(
+            None, {"image": np.asarray(image)}
+        )
         assert probabilities == pytest.approx(list(prediction.probabilities.values()), abs=1e-4)
         assert status in (2, int(prediction.probability < 0.9))
 
@@ -47,6 +51,8 @@ def test_the_table_of_predictions_has_a_column_a_tag_and_reads_back(tagged, tmp_
     folder = tagged[0]
     assert command("predict", folder / "project", folder, "--csv", tmp_path / "answers.csv").returncode == 0
     header = (tmp_path / "answers.csv").read_text("utf-8-sig").splitlines()[0]
-    assert header.startswith("path,label,probability,status,probability_circle,probability_square,probability_triangle")
+    assert header.startswith(
+        "path,label,probability,status,probability_circle,probability_square,probability_triangle"
+    )
     (tmp_path / "alone.onnx").write_bytes((folder / "project/model.onnx").read_bytes())
     assert tellapart.evaluate(tmp_path / "alone.onnx", tmp_path / "answers.csv").accuracy == 1

@@ -26,9 +26,13 @@ def test_it_learns_and_writes_a_project(trained, new_photos):
     assert run.validation.interval[0] < run.validation.balanced_accuracy <= run.validation.interval[1]
     assert run.validation.balanced_accuracy > 0.8
     assert run.validation.photos == run.counts.training == 120 - run.counts.test
-    assert [point.photos for point in run.learning_curve] == sorted(point.photos for point in run.learning_curve)
+    assert [point.photos for point in run.learning_curve] == sorted(
+        point.photos for point in run.learning_curve
+    )
     assert len(run.learning_curve) > 2
-    assert np.mean([p.label == Path(p.path).parent.name for p in tellapart.predict(project, new_photos)]) > 0.8
+    assert (
+        np.mean([p.label == Path(p.path).parent.name for p in tellapart.predict(project, new_photos)]) > 0.8
+    )
 
 
 def test_the_same_photos_give_the_same_file_and_are_left_as_they_were(trained, photos, tmp_path):
@@ -38,7 +42,9 @@ def test_the_same_photos_give_the_same_file_and_are_left_as_they_were(trained, p
     assert digests(photos) == before
 
 
-@pytest.mark.parametrize(("effort", "views"), [("quick", [("small", 168)]), ("best", [("base", 224), ("small", 224)])])
+@pytest.mark.parametrize(
+    ("effort", "views"), [("quick", [("small", 168)]), ("best", [("base", 224), ("small", 224)])]
+)
 def test_each_effort_makes_a_working_model(tmp_path, effort, views):
     source = draw_set(tmp_path / "set", 5, seed=5, shapes=SHAPES[::2])
     run = tellapart.train(source, tmp_path / "out", effort=effort)
@@ -55,10 +61,14 @@ def test_a_region_is_saved_in_the_model_and_nothing_outside_it_counts(tmp_path, 
 
     for number, shape in enumerate(SHAPES * 6):
         (tmp_path / "set" / shape).mkdir(parents=True, exist_ok=True)
-        Image.fromarray(frame(draw("square", random), draw(shape, random))).save(tmp_path / f"set/{shape}/{number}.png")
+        Image.fromarray(frame(draw("square", random), draw(shape, random))).save(
+            tmp_path / f"set/{shape}/{number}.png"
+        )
     train(tmp_path / "set", tmp_path / "out", region=region, fit="pad")
     circle = draw("circle", random)
-    one, other = tellapart.predict(tmp_path / "out", [frame(draw(shape, random), circle) for shape in SHAPES[1:]])
+    one, other = tellapart.predict(
+        tmp_path / "out", [frame(draw(shape, random), circle) for shape in SHAPES[1:]]
+    )
     assert one.label == "circle"
     assert one.probabilities == other.probabilities
 
@@ -91,7 +101,10 @@ def test_five_copies_of_every_photo_change_neither_the_score_nor_its_interval(ph
                 Image.open(file).save(file.with_name(f"{file.stem}-{number}.jpg"), quality=98 - number)
             else:
                 shutil.copy(file, file.with_name(f"{file.stem}-{number}.png"))
-    once, five = (train(s, tmp_path / f"{s.name}-out", test_fraction=0, size=42 + 28 * resaved).validation for s in (photos, copied))
+    once, five = (
+        train(s, tmp_path / f"{s.name}-out", test_fraction=0, size=42 + 28 * resaved).validation
+        for s in (photos, copied)
+    )
     assert five.photos == once.photos
     assert five.balanced_accuracy == pytest.approx(once.balanced_accuracy, abs=0.02)
     if not resaved:
@@ -114,7 +127,14 @@ def test_unreadable_photos_are_named_and_the_counts_add_up(new_photos, tmp_path)
     shutil.copy(source / "circle/0.png", source / "loose.png")
     run = train(source, tmp_path / "out")
     assert {Path(s.path).name for s in run.skipped if s.reason} == {"empty.jpg", "cut.png", "loose.png"}
-    assert vars(run.counts) == {"found": 27, "training": 24, "test": 0, "left_out": 0, "excluded": 0, "skipped": 3}
+    assert vars(run.counts) == {
+        "found": 27,
+        "training": 24,
+        "test": 0,
+        "left_out": 0,
+        "excluded": 0,
+        "skipped": 3,
+    }
     assert any("No test set" in note for note in run.notes)
 
 
@@ -190,7 +210,10 @@ def test_too_little_to_score_names_the_class(tmp_path):
 def test_given_groups_stay_within_one_side_and_one_fold(photos, tmp_path):
     run = train(photos, tmp_path, group_by=r"(\w+/\d)\d?\.png", report_by="folder")
     for column in ("side", "fold"):
-        places = {(locator[: locator.index("/") + 2], value) for locator, value in stored(tmp_path, column, "locator").items()}
+        places = {
+            (locator[: locator.index("/") + 2], value)
+            for locator, value in stored(tmp_path, column, "locator").items()
+        }
         assert len(places) == 30
     assert run.counts.test > 0
     assert [part.value for part in run.validation.slices] == list(SHAPES)
@@ -202,7 +225,9 @@ def test_thresholds_live_in_the_model_file(photos, trained, new_photos, tmp_path
     assert run.catches[0].recall.value == 1 > plain.validation.classes[1].recall
     model = tellapart.load(tmp_path)
     assert model.metadata.thresholds.leans == {"square": run.catches[0].lean}
-    for leaning, unmoved in zip(model.predict(new_photos), tellapart.predict(tmp_path / "../plain", new_photos), strict=True):
+    for leaning, unmoved in zip(
+        model.predict(new_photos), tellapart.predict(tmp_path / "../plain", new_photos), strict=True
+    ):
         assert leaning.probabilities["square"] >= unmoved.probabilities["square"]
         assert leaning.status in ("unfamiliar", "accepted" if leaning.probability >= 0.6 else "unsure")
 
@@ -230,7 +255,9 @@ def test_bad_settings_say_what_to_give(photos, tmp_path, options, message):
 
 def test_an_array_file_trains_and_predicts(tmp_path):
     random = np.random.default_rng(0)
-    np.savez(tmp_path / "set.npz", images=[np.asarray(draw(s, random)) for s in SHAPES * 8], labels=SHAPES * 8)
+    np.savez(
+        tmp_path / "set.npz", images=[np.asarray(draw(s, random)) for s in SHAPES * 8], labels=SHAPES * 8
+    )
     assert train(tmp_path / "set.npz", tmp_path / "out").counts.training == 24
     assert [p.label for p in tellapart.predict(tmp_path / "out", tmp_path / "set.npz")] == list(SHAPES * 8)
 

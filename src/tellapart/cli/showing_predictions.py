@@ -9,9 +9,9 @@ from pathlib import Path
 from tellapart.cli import terminal
 from tellapart.errors import SettingError
 from tellapart.models.answering import TOP_SHOWN
-from tellapart.pages.wording import counted, percent
 from tellapart.photos.tables import write_csv
 from tellapart.records.predictions import TAG_SEPARATOR, Prediction, PredictionColumns
+from tellapart.wording import counted, percent
 from tellapart.workflows.outputs import check_output
 
 _STDOUT = Path("-")

@@ -5,9 +5,9 @@ from typing import Any
 
 from tellapart.cli import terminal
 from tellapart.pages.sentences import acceptance_sentence
-from tellapart.pages.wording import interval_text, percent
 from tellapart.records.samples import Skipped
 from tellapart.records.scores import AnyScore, Score, Scored
+from tellapart.wording import interval_text, percent
 
 _ROWS_SHOWN = 40
 

@@ -10,8 +10,8 @@ from itertools import product
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tellapart.learning.lookalikes_blocks import chunks
-from tellapart.learning.lookalikes_search import Directions, nearest_rows, to_unit_length
+from tellapart.learning.blocks import chunks
+from tellapart.learning.neighbours import Directions, nearest_rows, to_unit_length
 from tellapart.records.arrays import FeatureRows, Floats, Ints, Mask, Pixels
 
 _CANDIDATES = 16
@@ -24,6 +24,8 @@ _LIKELY_MISMATCH = 0.75
 _NOISE_MISMATCH = 0.02
 _LEAST_STOPS_APART = 0.125
 _LONGEST_CHAIN = 24
+_MOST_TINT_CHANGE = 0.4
+_FAINT_TINT = 0.1
 
 _SIDE_PX = 32
 _SHIFT_PX = 3
@@ -61,6 +63,23 @@ def exposure_pairs(sketches: Sequence[Pixels], features: FeatureRows, columns: s
     pairs, sure = np.column_stack([rows, candidates[rows, slots]]), mismatch[rows, slots] < _SURE_MISMATCH
     kept = _in_short_chains(pairs)
     return pairs[kept & sure], pairs[kept & ~sure]
+
+
+def colours_agree(first: Pixels, second: Pixels) -> Mask:
+    """[pairs], from small colour squares [pairs, side, side, 3]. Exposure leaves colour ratios alone.
+
+    The median passes over the parts that one shot has burnt out.
+    """
+
+    def tints(squares: Pixels) -> Floats:
+        cell = squares.shape[1] // 4
+        logs = np.log(squares.reshape(-1, 4, cell, 4, cell, 3).mean((2, 4)) + 2 * _BLACK_LEVEL)
+        return np.reshape(logs - logs.mean(-1, keepdims=True), (-1, 16, 3))
+
+    one, other = tints(first), tints(second)
+    difference, *strengths = (np.median(np.linalg.norm(x, axis=2), axis=1) for x in (one - other, one, other))
+    agree: Mask = difference < _MOST_TINT_CHANGE * (_FAINT_TINT + np.maximum(*strengths))
+    return agree
 
 
 def _details_and_stops(sketches: Sequence[Pixels]) -> tuple[Ints, Floats]:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tellapart.learning.lookalikes_blocks import chunks, similar_blocks
-from tellapart.learning.lookalikes_search import Directions
+from tellapart.learning.blocks import chunks, similar_blocks
+from tellapart.learning.neighbours import Directions
 from tellapart.learning.partitions import members
 from tellapart.records.arrays import FeatureRows, Floats, Ints
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
+from tellapart.learning.blocks import chunks
 from tellapart.learning.partitions import members
 from tellapart.records.arrays import FeatureRows, Floats, Ints, Mask
 
@@ -25,7 +26,7 @@ class Linear:
     def scores(self, features: FeatureRows) -> Floats:
         """[photos, classes]"""
         scores = np.empty((len(features), len(self.bias)), np.float32)
-        for chunk in _chunks(len(features)):
+        for chunk in chunks(len(features), _ROWS_PER_CHUNK):
             scores[chunk] = (features.subset(chunk).copy() - self.centre) @ self.weights + self.bias
         return scores
 
@@ -45,7 +46,9 @@ class Ridge:
         self._features, self._truth, self._weights = features, truth, weights
         self._total = float(weights.sum())
         self._roots = np.sqrt(weights)[:, None].astype(np.float32)
-        self._class_totals = sum(weights[chunk] @ truth[chunk] for chunk in _chunks(len(truth)))
+        self._class_totals = sum(
+            weights[chunk] @ truth[chunk] for chunk in chunks(len(truth), _ROWS_PER_CHUNK)
+        )
         self._centre, deviation = self._moments()
         varies = deviation > _SMALLEST_DEVIATION
         # After this, rows have a mean squared norm of 1, so one penalty suits every set.
@@ -73,11 +76,11 @@ class Ridge:
 
     def _moments(self) -> tuple[Floats, Floats]:
         shares = (self._weights / self._total).astype(np.float32)
-        chunks = list(_chunks(len(shares)))
+        parts = list(chunks(len(shares), _ROWS_PER_CHUNK))
         # Summing differences from one photo keeps float32 exact enough where a feature barely varies.
         origin = self._features.subset(slice(1)).copy()[0]
-        centre = origin + sum(shares[c] @ (self._features.subset(c).copy() - origin) for c in chunks)
-        variance = sum(shares[c] @ (self._features.subset(c).copy() - centre) ** 2 for c in chunks)
+        centre = origin + sum(shares[c] @ (self._features.subset(c).copy() - origin) for c in parts)
+        variance = sum(shares[c] @ (self._features.subset(c).copy() - centre) ** 2 for c in parts)
         return centre, np.sqrt(variance)
 
     def _inputs(self, rows: Ints | slice) -> Floats:
@@ -109,7 +112,7 @@ class Ridge:
     def _solve_primal(self) -> Floats:
         gram = PENALTY * np.eye(len(self._scale))
         moment = np.zeros((len(self._scale), self._truth.shape[1]))
-        for chunk in _chunks(len(self._truth)):
+        for chunk in chunks(len(self._truth), _ROWS_PER_CHUNK):
             inputs = self._inputs(chunk)
             gram += inputs.T @ inputs
             moment += inputs.T @ self._targets(chunk)
@@ -134,10 +137,6 @@ class Ridge:
                         group,
                         r + z @ np.linalg.solve(np.eye(z.shape[1]) - z.T @ z, z.T @ r).astype(z.dtype),
                     )
-
-
-def _chunks(count: int) -> Iterator[slice]:
-    return (slice(start, start + _ROWS_PER_CHUNK) for start in range(0, count, _ROWS_PER_CHUNK))
 
 
 def _batches(groups: list[Ints]) -> Iterator[list[Ints]]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -29,7 +30,8 @@ def each_photo(photos: Photos, progress: Progress) -> Iterator[Sample | InMemory
     elif isinstance(photos, Sample):
         yield photos
     elif isinstance(photos, Image.Image):
-        photos.load()  # Here, since two streams must not load the same open file at once.
+        with suppress(OSError):  # `from_memory` meets the same error, and explains it.
+            photos.load()  # Here, since two streams must not load the same open file at once.
         yield photos
     elif isinstance(photos, np.ndarray) and photos.ndim != 4 and photos.dtype.kind not in "OU":
         yield photos

@@ -49,6 +49,11 @@ def meaning_columns(recipe: Recipe) -> slice:
     return _columns(recipe, "class_12", "class_12")
 
 
+def subject_columns(recipe: Recipe) -> slice:
+    """The last class token, then the last mean patch."""
+    return _columns(recipe, "class_12", "mean_12")
+
+
 def _columns(recipe: Recipe, first: str, last: str) -> slice:
     width, names = WIDTHS[recipe.views[0].network], list(PARTS)
     return slice(names.index(first) * width, (names.index(last) + 1) * width)

@@ -61,6 +61,9 @@ def download_weights(name: str) -> Path:
         return _checked(Path(cached), credit)
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
+        # This fails at once with no network, where the download would retry for half a minute.
+        url = hub.hf_hub_url(credit.repository, _HUB_FILE, revision=credit.revision)
+        hub.get_hf_file_metadata(url, token=False)
         path = hub.hf_hub_download(credit.repository, _HUB_FILE, revision=credit.revision, token=False)
     except Exception as error:  # The client raises its own errors, its HTTP library's and the system's.
         raise WeightsError(

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from tellapart.pages.outcomes import Outcomes, accuracy_by_share
-from tellapart.pages.wording import counted, estimate_text, percent
 from tellapart.records.arrays import Mask
 from tellapart.records.scores import AnyScore, CurvePoint, Interval, Score
+from tellapart.wording import counted, estimate_text, percent
 
 Point: TypeAlias = tuple[float, float]
 _LINE_POINTS = 100

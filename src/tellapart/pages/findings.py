@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tellapart.pages.album import Album, Photo, in_turns
 from tellapart.pages.kinds import KINDS, KindWords
-from tellapart.records.findings import Finding, Kind
+from tellapart.records.findings import NOTHING_TO_DECIDE, Finding, Kind
 
 _PHOTOS_PER_FINDING = 4
 
@@ -28,6 +28,10 @@ class Shelf:
     words: KindWords
     total: int
     cards: list[Card]
+
+    @property
+    def decided_by_photo(self) -> bool:
+        return self.kind not in NOTHING_TO_DECIDE
 
 
 def shelves(findings: Sequence[Finding], album: Album, per_kind: int) -> list[Shelf]:

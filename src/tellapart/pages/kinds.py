@@ -11,8 +11,6 @@ class KindWords:
     singular: str
     plural: str
     advice: str
-    decided_by_photo: bool = True
-    """Whether its photos have rows in the decisions table."""
 
 
 KINDS: dict[Kind, KindWords] = {
@@ -21,7 +19,6 @@ KINDS: dict[Kind, KindWords] = {
         "unreadable file",
         "unreadable files",
         "These were skipped. Replace any that matter.",
-        decided_by_photo=False,
     ),
     "leak": KindWords(
         "On both sides of the split",
@@ -64,13 +61,11 @@ KINDS: dict[Kind, KindWords] = {
         "possible shortcut",
         "possible shortcuts",
         "Something besides the subject gives the label away. Photograph every class in the same ways.",
-        decided_by_photo=False,
     ),
     "small_class": KindWords(
         "Small classes",
         "small class",
         "small classes",
         "Add photos, best of all from other days or places.",
-        decided_by_photo=False,
     ),
 }

@@ -9,10 +9,10 @@ import numpy as np
 from tellapart.learning import decisions
 from tellapart.pages.album import Album, Photo, in_turns
 from tellapart.pages.outcomes import Outcomes
-from tellapart.pages.wording import clipped, counted, percent, probability_text
 from tellapart.records.arrays import Floats, Mask
 from tellapart.records.runs import Answers
 from tellapart.records.scores import Score, TagsScore
+from tellapart.wording import clipped, counted, percent, probability_text
 
 _LABELS_SHOWN = 30
 _MIX_UPS_LISTED = 8

@@ -8,8 +8,8 @@ import numpy as np
 from tellapart.learning.class_scores import ranks
 from tellapart.pages.album import Album, Photo
 from tellapart.pages.outcomes import Outcomes
-from tellapart.pages.wording import clipped, probability_text
 from tellapart.records.runs import Answers
+from tellapart.wording import clipped, probability_text
 
 _MISTAKES_SHOWN = 12
 

@@ -2,10 +2,10 @@
 
 from tellapart.learning.ridge import PENALTY
 from tellapart.pages.sentences import baseline, measure_name, unscored_sentences
-from tellapart.pages.wording import clipped, counted, estimate_text, listed, percent, setting_text
 from tellapart.records.framing import WHOLE_PHOTO, Fit, View
 from tellapart.records.runs import AnyRun
 from tellapart.records.scores import Score
+from tellapart.wording import clipped, counted, estimate_text, listed, percent, setting_text
 
 _FITS: dict[Fit, str] = {"stretch": "stretched", "pad": "padded with grey", "crop": "centre-cropped"}
 

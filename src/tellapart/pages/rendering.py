@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from tellapart.pages import wording
+from tellapart import wording
 from tellapart.photos.names import printable
 
 _FOLDER = Path(__file__).parent

@@ -10,11 +10,11 @@ from tellapart.pages.matrix import class_matrix, fill_with_photos, tag_matrix
 from tellapart.pages.mistakes import class_mistakes, tag_mistakes
 from tellapart.pages.outcomes import outcomes_of
 from tellapart.pages.rendering import render_page
-from tellapart.pages.wording import source_name
 from tellapart.records.findings import Finding
 from tellapart.records.runs import Answers, AnyRun
 from tellapart.records.samples import Skipped
 from tellapart.records.scores import Score
+from tellapart.wording import source_name
 
 _ANSWER_PHOTO_BYTES = 4_500_000
 _FINDING_PHOTO_BYTES = 1_500_000

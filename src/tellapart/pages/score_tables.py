@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from tellapart.pages.sentences import baseline, measure_name
-from tellapart.pages.wording import percent
 from tellapart.records.runs import AnyRun
 from tellapart.records.scores import AnyScore, Interval, Score, Slice
+from tellapart.wording import percent
 
 _ROWS_OPEN = 30
 _LABEL_ROWS = 1000

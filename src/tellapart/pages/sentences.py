@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from tellapart.pages.kinds import KINDS
-from tellapart.pages.wording import (
+from tellapart.photos.names import quoted
+from tellapart.records.findings import NOTHING_TO_DECIDE, Finding
+from tellapart.records.runs import AnyRun, Opening, PhotoCounts
+from tellapart.records.scores import AnyScore, Catch, CurvePoint, Score, TagsScore
+from tellapart.wording import (
     counted,
     estimate_text,
     interval_text,
@@ -14,10 +18,6 @@ from tellapart.pages.wording import (
     rate_text,
     setting_text,
 )
-from tellapart.photos.names import quoted
-from tellapart.records.findings import Finding
-from tellapart.records.runs import AnyRun, Opening, PhotoCounts
-from tellapart.records.scores import AnyScore, Catch, CurvePoint, Score, TagsScore
 
 __all__ = [
     "acceptance_sentence",
@@ -335,7 +335,7 @@ def _audit_step(findings: Sequence[Finding], decisions: str | None) -> list[str]
     kinds = {finding.kind for finding in findings} - {"duplicate"}
     if not kinds:
         return []
-    if not any(KINDS[kind].decided_by_photo for kind in kinds):
+    if all(kind in NOTHING_TO_DECIDE for kind in kinds):
         return [f"{findings_sentence(findings)} The report's audit says what to do."]
     return [
         f"{findings_sentence(findings)} Look at the findings, fill in `{decisions or 'decisions.csv'}`, "

@@ -1,11 +1,11 @@
 """Which photos must stay together: the rules, in the order in which they are trusted."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Literal
 
 import numpy as np
 
-from tellapart.learning.exposures import exposure_pairs
+from tellapart.learning.exposures import colours_agree, exposure_pairs
 from tellapart.learning.lookalikes import look_alike_pairs
 from tellapart.learning.partitions import join, numbered
 from tellapart.networks.layout import appearance_columns, texture_columns
@@ -13,9 +13,10 @@ from tellapart.photos.names import quoted
 from tellapart.project.attributes import values_by
 from tellapart.project.group_limits import LimitedGroups
 from tellapart.project.group_times import join_by_time
-from tellapart.records.arrays import Floats, Ints, Mask
+from tellapart.records.arrays import Ints, Mask
 from tellapart.records.examined import Examined
 from tellapart.records.groups import Grouping
+from tellapart.records.pictures import swatches_of
 from tellapart.records.runs import GroupRule
 from tellapart.records.samples import SKETCH_SIDE_PX
 
@@ -32,9 +33,9 @@ def find_groups(
     """
     copies = numbered(copies.tolist())
     distinct = _one_of_each(copies, photos.hashes)
-    given, notes = _given(photos, group_by)
-    pictures = photos.subset(distinct)
-    sure_pairs, likely_pairs = _exposure_pairs(pictures)
+    values, notes = _given(photos, group_by)
+    given, pictures = numbered(values), photos.subset(distinct)
+    sure_pairs, likely_pairs = _exposure_pairs(pictures, [values[row] for row in distinct])
     exposures = _exposures(distinct[sure_pairs], copies, join(given, copies))
 
     growing = LimitedGroups(join(given, copies, exposures), copies, truth)
@@ -73,7 +74,7 @@ def _one_of_each(copies: Ints, hashes: Sequence[str]) -> Ints:
     return by_content[np.sort(np.unique(copies[by_content], return_index=True)[1])]
 
 
-def _given(photos: Examined, group_by: Sequence[str]) -> tuple[Ints, list[str]]:
+def _given(photos: Examined, group_by: Sequence[str]) -> tuple[Sequence[Hashable], list[str]]:
     columns = [values_by(photos.samples, photos.headers, key) for key in group_by] or [
         [sample.group for sample in photos.samples]
     ]
@@ -85,21 +86,24 @@ def _given(photos: Examined, group_by: Sequence[str]) -> tuple[Ints, list[str]]:
                 f"{missing:,} of {len(photos):,} photos {'has' if missing == 1 else 'have'} no value for "
                 f"{quoted([key])}, so only the other rules can group {'it' if missing == 1 else 'them'}."
             )
-    return numbered(values), notes
+    return values, notes
 
 
-def _exposure_pairs(photos: Examined) -> tuple[Ints, Ints]:
+def _exposure_pairs(photos: Examined, given: Sequence[Hashable]) -> list[Ints]:
+    """The sure pairs and the likely ones."""
     sketches = [np.frombuffer(facts.sketch, np.uint8).reshape(-1, SKETCH_SIDE_PX) for facts in photos.facts]
-    sure, likely = exposure_pairs(sketches, photos.features, texture_columns(photos.recipe))
+    days = [header.taken_at and header.taken_at.date() for header in photos.headers]
+
     # Parts from one mould match in detail too, and a few false pairs would chain whole days together.
-    days = np.array([header.taken_at.toordinal() if header.taken_at else np.nan for header in photos.headers])
-    return _on_one_day(sure, days), _on_one_day(likely, days)
+    def possible(pairs: Ints) -> Ints:
+        told_apart = [
+            any(None not in (v[first], v[second]) and v[first] != v[second] for v in (given, days))
+            for first, second in pairs.tolist()
+        ]
+        first, second = (swatches_of([photos.facts[row] for row in rows]) for rows in pairs.T)
+        return pairs[colours_agree(first, second) & ~np.array(told_apart, bool)]
 
-
-def _on_one_day(pairs: Ints, days: Floats) -> Ints:
-    """Pairs with an unknown day, which is NaN, are kept."""
-    kept: Ints = pairs[~(np.abs(days[pairs[:, 0]] - days[pairs[:, 1]]) > 0)]
-    return kept
+    return list(map(possible, exposure_pairs(sketches, photos.features, texture_columns(photos.recipe))))
 
 
 def _exposures(pairs: Ints, copies: Ints, certain: Ints) -> Ints:

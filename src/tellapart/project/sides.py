@@ -21,7 +21,7 @@ from tellapart.records.runs import Settings
 from tellapart.records.samples import Side
 
 # The source's own split outranks a rule that only guesses, such as a camera's day.
-_CERTAIN_LINKS = ("given", "copies", "exposures")
+_CERTAIN_LINKS = ("given", "copies")
 # A test set that has fallen behind catches up a little with each batch, not all at once.
 _CATCHING_UP = 1.5
 
@@ -100,12 +100,12 @@ def _as_given(
     hashes = np.array(photos.hashes)
     trained_twice = given_test & was_train & np.isin(hashes, hashes[~given_test])
     train = ~sealed & ~trained_twice
-    same_day = test & _tied_to(train, grouping.known)
+    related = test & _tied_to(train, grouping.known)
     counts = {
         "Not tested on, because a copy or the same group is among the training photos": ~train & ~test,
         "Listed for the test, but kept for training because a run learned from them": train & given_test,
         "Listed for training, but kept for the test because they were sealed before": was_test & ~given_test,
-        "Taken on the same day as training photos, which may flatter the test score": same_day,
+        "From the same day or object as training photos, which may flatter the test score": related,
     }
     notes = tuple(f"{what}: {mask.sum():,} of the photos." for what, mask in counts.items() if mask.any())
     return Sides(train=train, test=test, sealed=sealed, notes=notes)

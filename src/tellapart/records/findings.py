@@ -17,6 +17,8 @@ Kind: TypeAlias = Literal[
     "shortcut",
     "small_class",
 ]
+# An unreadable file is left out already, and the other two are about the set: their photos are examples.
+NOTHING_TO_DECIDE: tuple[Kind, ...] = ("unreadable", "shortcut", "small_class")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from tellapart.audit.decisions import write_decisions
+from tellapart.auditing.decisions import write_decisions
 from tellapart.errors import DataError
 from tellapart.models import fitting
 from tellapart.models.labels import check_scorable
@@ -76,6 +76,9 @@ def audit(
                 prepared.development, accept_at=settings.accept_at, catch={}, seed=settings.seed
             )
         findings, found = prepared.findings(fit), len(photo_set.samples) + len(photo_set.skipped)
+        table = (
+            printable(str(write_decisions(Path(decisions), findings, photo_set.root))) if decisions else None
+        )
         if html:
             by_path = {sample.path: sample for sample in prepared.photos.samples}
             page = render_audit(
@@ -83,6 +86,7 @@ def audit(
                 found,
                 findings,
                 lambda path: prepared.photos.thumbnail(by_path[path]) if path in by_path else None,
+                table,
             )
             with replacing(Path(html)) as draft:
                 draft.write_bytes(page.encode())
@@ -98,7 +102,5 @@ def audit(
         findings=findings,
         skipped=prepared.skipped,
         notes=tuple(notes),
-        decisions=printable(str(write_decisions(Path(decisions), findings, photo_set.root)))
-        if decisions
-        else None,
+        decisions=table,
     )

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tellapart.audit.decisions import read_decisions
+from tellapart.auditing.decisions import read_decisions
 from tellapart.errors import UnreadablePhotoError
 from tellapart.project.corrections import Correction, CorrectionKey, correction_for, keyed
 from tellapart.records.samples import PhotoSet, Sample, Side

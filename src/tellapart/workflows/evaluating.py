@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tellapart.audit.copies import find_copies
+from tellapart.auditing.copies import find_copies
 from tellapart.errors import DataError
 from tellapart.learning.calibration import probabilities_of
 from tellapart.learning.intervals import Dependence

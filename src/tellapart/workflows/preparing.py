@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tellapart.audit.checks import audit_photos, audit_sides, ranked
-from tellapart.audit.copies import find_copies
+from tellapart.auditing.checks import audit_photos, audit_sides, ranked
+from tellapart.auditing.copies import find_copies
 from tellapart.errors import DataError
 from tellapart.learning.calibration import probabilities_of
 from tellapart.learning.partitions import repeats

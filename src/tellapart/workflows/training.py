@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tellapart.audit.decisions import write_decisions
+from tellapart.auditing.decisions import write_decisions
 from tellapart.errors import SettingError
 from tellapart.models import fitting
 from tellapart.models.labels import check_scorable, check_two_classes

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tellapart.learning.copies_pixels import Pairs
-from tellapart.learning.lookalikes_blocks import chunks
-from tellapart.learning.lookalikes_search import nearest_rows
+from tellapart.learning.blocks import chunks
+from tellapart.learning.copies.pixels import Pairs
+from tellapart.learning.neighbours import nearest_rows
 from tellapart.records.arrays import Floats, Ints, Pixels
 
 _NEIGHBOURS = 24

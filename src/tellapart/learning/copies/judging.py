@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tellapart.learning.copies_noise import noise_of, still_shares
-from tellapart.learning.copies_pixels import SLIGHT_MOVE, Pairs, Pictures, differences, rough_placements
+from tellapart.learning.copies.noise import noise_of, still_shares
+from tellapart.learning.copies.pixels import SLIGHT_MOVE, Pairs, Pictures, differences, rough_placements
 from tellapart.records.arrays import Floats, Ints, Mask
 
 _MOST_ROUGH_VARIANCE_LEFT = 0.08

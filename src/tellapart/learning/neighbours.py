@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tellapart.learning.lookalikes_blocks import chunks, similar_blocks
+from tellapart.learning.blocks import chunks, similar_blocks
 from tellapart.records.arrays import FeatureRows, Floats, Ints
 
 _SMALLEST_LENGTH = 1e-5

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from tellapart.audit.checks import audit_photos, ranked
-from tellapart.audit.copies import find_copies
+from tellapart.auditing.checks import audit_photos, ranked
+from tellapart.auditing.copies import find_copies
 from tellapart.models.recipes import recipe_for
 from tellapart.networks.layout import feature_count
 from tellapart.photos.facts import describe

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from audit.drawn_photos import RECIPE, examined, findings_of, rows_in, saved, scene, washer
+from auditing.drawn_photos import RECIPE, examined, findings_of, rows_in, saved, scene, washer
 from PIL import Image, ImageFilter, ImageOps
 
-from tellapart.audit.checks import audit_sides, ranked
-from tellapart.audit.copies import find_copies
-from tellapart.learning.outliers_labels import disputed_classes
+from tellapart.auditing.checks import audit_sides, ranked
+from tellapart.auditing.copies import find_copies
+from tellapart.learning.disputes import disputed_classes
 from tellapart.networks.layout import feature_count
 from tellapart.records.findings import Finding
 from tellapart.records.samples import Skipped

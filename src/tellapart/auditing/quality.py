@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tellapart.audit.distinct import Distinct
-from tellapart.audit.pictures import sizes_of, sketches_of
-from tellapart.learning.lookalikes_blocks import chunks
+from tellapart.auditing.distinct import Distinct
+from tellapart.learning.blocks import chunks
 from tellapart.records.arrays import Floats, Mask
 from tellapart.records.findings import Finding
+from tellapart.records.pictures import sizes_of, sketches_of
 
 _FEWEST_TO_SET_A_CLASS_NORM = 5
 _BRIGHTEST_SHARE = 0.01

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tellapart.learning.lookalikes_blocks import chunks
+from tellapart.learning.blocks import chunks
 from tellapart.records.arrays import Floats, Mask
 
 _DOUBTFUL_SHARE = 0.1
@@ -10,6 +10,9 @@ _LEAST_DEVIATIONS = 2.5
 _MEDIAN_TO_STANDARD_DEVIATION = 1.48
 # In a set of near twins, a photo can be many deviations out and still show the same kind of thing.
 _LEAST_DISTANCE = 0.55
+# On one bench, even another object shares the background, so several times the usual distance will do.
+_LEAST_DISTANCE_ON_ONE_BENCH = 0.35
+_MANY_TIMES_USUAL = 7
 _LEAST_LEAD_OVER_CLASSMATES = 0.15
 _FEWEST_CLASSMATES = 5
 
@@ -27,7 +30,8 @@ def strays(points: Floats, kinds: Mask) -> tuple[Mask, Floats]:
     distances = _distances(points, kinds, trusted)
     middle = np.median(distances)
     spread = _MEDIAN_TO_STANDARD_DEVIATION * np.median(np.abs(distances - middle))
-    far = distances > max(_LEAST_DISTANCE, middle + _LEAST_DEVIATIONS * spread)
+    least = np.clip(_MANY_TIMES_USUAL * middle, _LEAST_DISTANCE_ON_ONE_BENCH, _LEAST_DISTANCE)
+    far = distances > max(least, middle + _LEAST_DEVIATIONS * spread)
     # A class such as "other" is varied on purpose.
     return far & (distances > _usual_for_its_kind(distances, kinds) + _LEAST_LEAD_OVER_CLASSMATES), distances
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tellapart.audit.describing import finding_about
+from tellapart.auditing.describing import finding_about
 from tellapart.learning.partitions import members
 from tellapart.photos.names import quoted
 from tellapart.records.arrays import Ints

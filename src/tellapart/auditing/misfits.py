@@ -5,16 +5,16 @@ from itertools import compress
 
 import numpy as np
 
-from tellapart.audit.describing import percent
-from tellapart.audit.distinct import Distinct
-from tellapart.audit.verdicts import NO_TAGS
-from tellapart.learning.outliers import strays
-from tellapart.learning.outliers_labels import disputed_classes, disputed_tags, second_opinion
-from tellapart.networks.layout import emphasis, meaning_columns
+from tellapart.auditing.distinct import Distinct
+from tellapart.auditing.verdicts import NO_TAGS
+from tellapart.learning.disputes import disputed_classes, disputed_tags, second_opinion
+from tellapart.learning.strays import strays
+from tellapart.networks.layout import emphasis, subject_columns
 from tellapart.photos.names import quoted
 from tellapart.records.arrays import Floats, Ints
 from tellapart.records.examined import Examined
 from tellapart.records.findings import Finding
+from tellapart.wording import probability_text
 
 _HELD_OUT = "A model that did not learn from this photo"
 
@@ -32,8 +32,8 @@ def suspect_classes(
     for place in np.flatnonzero(disputed).tolist():
         own, rival, given = labels[place], rivals[place], probabilities[place]
         reason = (
-            f"{_HELD_OUT} gives '{classes[rival]}' {percent(given[rival])}, "
-            f"and its label '{classes[own]}' {percent(given[own])}."
+            f"{_HELD_OUT} gives '{classes[rival]}' {probability_text(given[rival])}, "
+            f"and its label '{classes[own]}' {probability_text(given[own])}."
         )
         yield distinct.finding(
             labelled[place], "suspect_label", reason, 1 / (1 + odds[place]), classes[rival]
@@ -54,7 +54,7 @@ def suspect_tags(distinct: Distinct, tags: Sequence[str], probabilities: Floats)
         suggested = list(compress(tags, carried ^ disputed[place]))
         suggested += [tag for tag in own if tag not in tags]
         sure = 1 - support[place, disputed[place]].min()
-        reason = f"{_HELD_OUT} would {' and '.join(changes)}, and is {percent(sure)} sure."
+        reason = f"{_HELD_OUT} would {' and '.join(changes)}, and is {probability_text(sure)} sure."
         yield distinct.finding(place, "suspect_label", reason, sure, ";".join(suggested) or NO_TAGS)
 
 
@@ -67,8 +67,7 @@ def off_topic(distinct: Distinct) -> Iterator[Finding]:
 
 
 def _subjects(photos: Examined) -> Floats:
-    """The last block's class token and the mean patch that follows it, with an equal say, at unit length."""
-    token = meaning_columns(photos.recipe)
-    parts = photos.features.copy(slice(token.start, 2 * token.stop - token.start)).reshape(len(photos), 2, -1)
+    """The last block's class token and mean patch, with an equal say, at unit length."""
+    parts = photos.features.copy(subject_columns(photos.recipe)).reshape(len(photos), 2, -1)
     parts /= np.sqrt(2 * np.einsum("ijk,ijk->ij", parts, parts))[..., None] + 1e-9
     return parts.reshape(len(photos), -1)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from audit.drawn_photos import examined, noisy, saved, scene, washer
+from auditing.drawn_photos import examined, noisy, saved, scene, washer
 from PIL import Image, ImageDraw, ImageOps
 
-from tellapart.audit.copies import find_copies
+from tellapart.auditing.copies import find_copies
 from tellapart.learning.partitions import numbered
 
 CHANGES = {

@@ -8,19 +8,17 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from tellapart.audit.matching import SampleFinder
-from tellapart.audit.verdicts import Verdict, VerdictReader
+from tellapart.auditing.matching import SampleFinder
+from tellapart.auditing.verdicts import Verdict, VerdictReader
 from tellapart.errors import DataError
 from tellapart.photos.columns import PATH_HEADERS, columns_called
 from tellapart.photos.labels import LABEL_HEADERS
 from tellapart.photos.names import name_key, printable, quoted
 from tellapart.photos.tables import Table, TableRow, read_table, write_csv
-from tellapart.records.findings import Finding
+from tellapart.records.findings import NOTHING_TO_DECIDE, Finding
 from tellapart.records.samples import PhotoSet, Sample
 
 _COLUMNS = ("path", "current_label", "decision", "suggested_label", "finding", "reason")
-# An unreadable file is left out already, and the other two are about the set: their photos are examples.
-_NOTHING_TO_DECIDE = ("unreadable", "shortcut", "small_class")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +33,7 @@ def write_decisions(path: Path, findings: Iterable[Finding], root: Path) -> Path
     """One row for each flagged photo, with no decision. Returns `path`, or a new name if that was in use."""
     flagged: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     for finding in findings:
-        if finding.kind not in _NOTHING_TO_DECIDE:
+        if finding.kind not in NOTHING_TO_DECIDE:
             for photo in zip(finding.paths, finding.labels, strict=True):
                 flagged[photo].append(finding)
     rows = (

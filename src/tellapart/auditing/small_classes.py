@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tellapart.audit.describing import counted, finding_about
-from tellapart.audit.distinct import Distinct
+from tellapart.auditing.describing import finding_about
+from tellapart.auditing.distinct import Distinct
 from tellapart.learning.partitions import parts_per_class
 from tellapart.records.findings import Finding
 from tellapart.records.groups import Grouping
+from tellapart.wording import counted
 
 _ENOUGH_PHOTOS = 10
 _ENOUGH_GROUPS = 3

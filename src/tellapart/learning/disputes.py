@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tellapart.learning.blocks import chunks
 from tellapart.learning.calibration import calibrate_classes, probabilities_of
-from tellapart.learning.lookalikes_blocks import chunks
 from tellapart.learning.partitions import parts_per_class
 from tellapart.learning.ridge import Ridge
 from tellapart.records.arrays import FeatureRows, Floats, Ints, Mask

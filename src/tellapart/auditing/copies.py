@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from tellapart.audit.pictures import sizes_of, sketches_of, swatches_of
-from tellapart.learning.copies import originals
-from tellapart.learning.copies_pixels import Pictures
-from tellapart.learning.lookalikes_search import Directions
+from tellapart.learning.copies.originals import originals
+from tellapart.learning.copies.pixels import Pictures
+from tellapart.learning.neighbours import Directions
 from tellapart.learning.partitions import firsts, numbered
 from tellapart.networks.layout import meaning_columns
 from tellapart.records.arrays import Ints
 from tellapart.records.examined import Examined
+from tellapart.records.pictures import sizes_of, sketches_of, swatches_of
 
 
 def find_copies(photos: Examined) -> Ints:

@@ -4,14 +4,15 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
-from tellapart.audit.describing import finding_about, percent
-from tellapart.audit.distinct import Distinct
-from tellapart.audit.pictures import sizes_of, swatches_of
+from tellapart.auditing.describing import finding_about
+from tellapart.auditing.distinct import Distinct
 from tellapart.learning.partitions import numbered
 from tellapart.photos.names import quoted
 from tellapart.records.arrays import Ints, Mask
 from tellapart.records.findings import Finding
+from tellapart.records.pictures import sizes_of, swatches_of
 from tellapart.records.samples import Task
+from tellapart.wording import percent
 
 _FEWEST_PHOTOS = 8
 _LEAST_CAUGHT = 0.8

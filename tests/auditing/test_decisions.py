@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tellapart.audit.decisions import read_decisions, write_decisions
+from tellapart.auditing.decisions import read_decisions, write_decisions
 from tellapart.errors import DataError
 from tellapart.photos.tables import read_table, write_csv
 from tellapart.records.findings import Finding

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tellapart.audit.describing import finding_about
+from tellapart.auditing.describing import finding_about
 from tellapart.learning.partitions import members, repeats
 from tellapart.records.arrays import Ints
 from tellapart.records.examined import Examined

@@ -5,8 +5,8 @@ from itertools import permutations
 
 import numpy as np
 
-from tellapart.learning.copies_pixels import Pairs
-from tellapart.learning.lookalikes_blocks import chunks
+from tellapart.learning.blocks import chunks
+from tellapart.learning.copies.pixels import Pairs
 from tellapart.records.arrays import Floats, Ints, Pixels
 
 _BLOCK_SIDE = 4

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tellapart.learning.copies_candidates import (
+from tellapart.learning.copies.candidates import (
     close_pairs,
     grains,
     layouts,
@@ -12,8 +12,8 @@ from tellapart.learning.copies_candidates import (
     ways_round,
     yardsticks,
 )
-from tellapart.learning.copies_judging import Judge
-from tellapart.learning.copies_pixels import Pictures
+from tellapart.learning.copies.judging import Judge
+from tellapart.learning.copies.pixels import Pictures
 from tellapart.records.arrays import Floats, Ints
 
 _MOST_LEFT_TO_SEARCH_AGAIN = 0.8

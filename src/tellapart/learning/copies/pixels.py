@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tellapart.learning.copies_overlay import exact_fit, overlaid, refined, variance_left
-from tellapart.learning.lookalikes_blocks import chunks
+from tellapart.learning.blocks import chunks
+from tellapart.learning.copies.overlay import exact_fit, overlaid, refined, variance_left
 from tellapart.records.arrays import Floats, Ints, Mask, Pixels
 
 SLIGHT_MOVE = 0.008

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
-from tellapart.audit.distinct import Distinct
-from tellapart.audit.misfits import off_topic, suspect_classes, suspect_tags
-from tellapart.audit.quality import poor_quality
-from tellapart.audit.repeated import duplicates_and_conflicts, leaks
-from tellapart.audit.shortcuts import shortcuts
-from tellapart.audit.small_classes import small_classes
+from tellapart.auditing.distinct import Distinct
+from tellapart.auditing.misfits import off_topic, suspect_classes, suspect_tags
+from tellapart.auditing.quality import poor_quality
+from tellapart.auditing.repeated import duplicates_and_conflicts, leaks
+from tellapart.auditing.shortcuts import shortcuts
+from tellapart.auditing.small_classes import small_classes
 from tellapart.records.arrays import Floats, Ints
 from tellapart.records.examined import Examined
 from tellapart.records.findings import Finding, Kind

@@ -23,11 +23,3 @@ def finding_about(
         strength=min(max(float(strength), 0.0), 1.0),
         suggested_label=suggested_label,
     )
-
-
-def percent(share: float) -> str:
-    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

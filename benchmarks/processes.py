@@ -1,0 +1,44 @@
+"""Timing whole processes, and printing what was measured. Needs Linux or macOS."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+SUITE = ("flowers", "trash", "fruit", "leaves", "coins", "dogs")
+TELLAPART = (sys.executable, "-m", "tellapart")
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_mb: float
+    """Of the largest process, where a command starts several."""
+
+
+def measure(*command: object, **environment: object) -> Cost:
+    with tempfile.TemporaryFile() as log:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)),
+            stdout=log,
+            stderr=log,
+            env=os.environ | {name: str(value) for name, value in environment.items()},
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{log.read().decode(errors='replace')[-2000:]}")
+    return Cost(seconds, usage.ru_maxrss / 1e6 * (1 if sys.platform == "darwin" else 1024))
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, for the docs."""
+    for row in (headers, ["---"] * len(headers), *rows):
+        print("|", " | ".join(map(str, row)), "|")
+    print(flush=True)

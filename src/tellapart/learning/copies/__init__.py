@@ -1,0 +1,1 @@
+"""Telling copies of one picture from different pictures that look the same."""
