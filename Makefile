@@ -22,9 +22,9 @@ lint: .venv/.dev
 	$(VENV)/mypy
 	$(VENV)/lint-imports
 
-# The peers get an environment of their own, since theirs takes 6 GB.
+# fastai gets an environment of its own, since that takes 6 GB.
 benchmark: .venv/.dev .venv-peers/.installed
-	$(VENV)/python benchmarks/suite.py "$(DATA)" "$(PEERS)" --peer-python .venv-peers/$(BIN)/python
+	$(VENV)/python benchmarks/suite.py "$(DATA)" "$(PEERS)" --fastai-python .venv-peers/$(BIN)/python
 
 .venv/.base: pyproject.toml
 	$(PYTHON) -m venv .venv

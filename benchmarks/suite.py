@@ -1,6 +1,6 @@
 """Accuracy, time and peak memory beside the peer scripts, as whole processes with a cold feature cache.
 
-python benchmarks/suite.py DATA PEERS [--peer-python PYTHON] [--only standard dinov2_probe] [--sets trash]
+python benchmarks/suite.py DATA PEERS [--fastai-python PYTHON] [--only standard dinov2_probe] [--sets trash]
 """
 
 import argparse
@@ -26,7 +26,7 @@ class Result:
     predict: Cost
 
 
-def run(contender: str, data: Path, peers: Path, peer_python: str) -> Result:
+def run(contender: str, data: Path, peers: Path, fastai_python: str) -> Result:
     with tempfile.TemporaryDirectory() as scratch:
         answers, cache = Path(scratch, "answers.csv"), Path(scratch, "cache")
         if contender in EFFORTS:
@@ -45,8 +45,9 @@ def run(contender: str, data: Path, peers: Path, peer_python: str) -> Result:
             predict = (*TELLAPART, "predict", out, data / "test", "--csv", answers)
         else:
             script, model = peers / f"{contender}.py", Path(scratch, PEER_MODELS[contender])
-            train = (peer_python, script, "train", data / "train", model)
-            predict = (peer_python, script, "predict", model, data / "test", answers)
+            python = fastai_python if contender == "fastai_finetune" else sys.executable
+            train = (python, script, "train", data / "train", model)
+            predict = (python, script, "predict", model, data / "test", answers)
         # Everyone's weights are already here, and no one's time includes asking the hub about them.
         costs = [measure(*command, TELLAPART_CACHE=cache, HF_HUB_OFFLINE=1) for command in (train, predict)]
         with answers.open(encoding="utf-8-sig", newline="") as file:
@@ -56,19 +57,19 @@ def run(contender: str, data: Path, peers: Path, peer_python: str) -> Result:
     return Result(balanced_accuracy_score(truth, given), *costs)
 
 
-def warm_up(contenders: list[str], peer_python: str) -> None:
+def warm_up(contenders: list[str], fastai_python: str) -> None:
     """Downloads the weights, and gets everyone's libraries into the system's file cache."""
     measure(*TELLAPART, "fetch")
     if "dinov2_probe" in contenders:
         measure(
-            peer_python,
+            sys.executable,
             "-c",
             "import sklearn.linear_model, transformers; "
             "transformers.Dinov2Model.from_pretrained('facebook/dinov2-small')",
         )
     if "fastai_finetune" in contenders:
         measure(
-            peer_python,
+            fastai_python,
             "-c",
             "import fastai.vision.all, timm; timm.create_model('resnet18.a1_in1k', pretrained=True)",
         )
@@ -80,19 +81,19 @@ def main() -> None:
     )
     parser.add_argument("data", type=Path, help="a folder of sets, each with train/ and test/ class folders")
     parser.add_argument("peers", type=Path, help="the folder of the peer scripts")
-    parser.add_argument("--peer-python", default=sys.executable)
+    parser.add_argument("--fastai-python", default=sys.executable)
     parser.add_argument(
         "--only", nargs="+", choices=[*EFFORTS, *PEER_MODELS], default=[*EFFORTS, *PEER_MODELS]
     )
     parser.add_argument("--sets", nargs="+", default=SUITE)
     arguments = parser.parse_args()
 
-    warm_up(arguments.only, arguments.peer_python)
+    warm_up(arguments.only, arguments.fastai_python)
     results: dict[str, list[Result]] = {contender: [] for contender in arguments.only}
     for name in arguments.sets:  # Turn by turn, so that a slow spell of the machine is shared.
         for contender, done in results.items():
             done.append(
-                run(contender, arguments.data.resolve() / name, arguments.peers, arguments.peer_python)
+                run(contender, arguments.data.resolve() / name, arguments.peers, arguments.fastai_python)
             )
             print(name, contender, done[-1], file=sys.stderr)
 

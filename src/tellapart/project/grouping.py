@@ -101,7 +101,7 @@ def _exposure_pairs(photos: Examined, given: Sequence[Hashable]) -> list[Ints]:
             for first, second in pairs.tolist()
         ]
         first, second = (swatches_of([photos.facts[row] for row in rows]) for rows in pairs.T)
-        return pairs[colours_agree(first, second) & ~np.array(told_apart, bool)]
+        return pairs.compress(colours_agree(first, second) & ~np.array(told_apart, bool), axis=0)
 
     return list(map(possible, exposure_pairs(sketches, photos.features, texture_columns(photos.recipe))))
 
