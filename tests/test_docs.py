@@ -1,0 +1,35 @@
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from tellapart.cli import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def test_the_python_examples_run_as_printed(photos, new_photos, tmp_path):
+    shutil.copytree(photos, tmp_path / "photos")
+    shutil.copytree(new_photos, tmp_path / "new-photos")
+    shutil.copy(new_photos / "circle/0.png", tmp_path / "photo.png")
+    pages = [(ROOT / "docs" / name).read_text("utf-8") for name in ("python.md", "predicting.md")]
+    examples = [example for page in pages for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL)]
+    printed = [subprocess.check_output([sys.executable, "-c", e], cwd=tmp_path, text=True) for e in examples]
+    assert all(printed)
+    assert printed[-1].startswith("circle ")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_and_links_exist(page):
+    text, commands = page.read_text("utf-8"), get_command(app).commands
+    for name, rest in re.findall(r"(?:^|`)tellapart ([a-z]+) ([^`#\n]*--[^`#\n]*)", text, re.MULTILINE):
+        options = {option for parameter in commands[name].params for option in parameter.opts}
+        assert set(re.findall(r"--[a-z-]+", rest)) <= options | {"--help"}
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        headings = re.findall(r"^#+ (.*)", (page.parent / (file or page.name)).read_text("utf-8"), re.MULTILINE)
+        assert anchor in ["", *(re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings)]
