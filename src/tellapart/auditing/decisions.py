@@ -13,10 +13,11 @@ from tellapart.auditing.verdicts import Verdict, VerdictReader
 from tellapart.errors import DataError
 from tellapart.photos.columns import PATH_HEADERS, columns_called
 from tellapart.photos.labels import LABEL_HEADERS
-from tellapart.photos.names import name_key, printable, quoted
+from tellapart.photos.names import name_key, quoted
 from tellapart.photos.tables import Table, TableRow, read_table, write_csv
 from tellapart.records.findings import NOTHING_TO_DECIDE, Finding
 from tellapart.records.samples import PhotoSet, Sample
+from tellapart.records.text import printable
 
 _COLUMNS = ("path", "current_label", "decision", "suggested_label", "finding", "reason")
 

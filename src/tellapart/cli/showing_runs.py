@@ -6,9 +6,9 @@ from typing import Any
 from tellapart.cli import terminal
 from tellapart.cli.showing_scores import show_caveats, show_tables
 from tellapart.pages import sentences
-from tellapart.photos.names import printable
 from tellapart.project.layout import MODEL, REPORT
 from tellapart.records.runs import AnyRun
+from tellapart.records.text import printable
 
 
 def run_json(run: AnyRun, project: Path) -> dict[str, Any]:

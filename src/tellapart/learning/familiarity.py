@@ -7,6 +7,8 @@ from tellapart.learning.partitions import members
 from tellapart.records.arrays import Floats, Ints, Mask
 
 _FAMILIAR_SHARE = 0.98
+_ORDINARY_SHARE = 0.95
+_UNRELATED_DISTANCE = 0.83
 _TINY = 1e-12
 
 
@@ -32,7 +34,12 @@ def held_out_distances(tokens: Floats, truth: Mask, groups: Ints) -> Floats:
 
 
 def unfamiliar_beyond(distances: Floats) -> float:
-    return float(np.quantile(distances, _FAMILIAR_SHARE, method="higher"))
+    """A few stray training photos would set the percentile themselves, and let anything pass.
+
+    So it is capped where unrelated photos begin, unless the set's ordinary photos reach that far.
+    """
+    ordinary, familiar = np.quantile(distances, [_ORDINARY_SHARE, _FAMILIAR_SHARE], method="higher")
+    return float(np.clip(_UNRELATED_DISTANCE, ordinary, familiar))
 
 
 def _kinds(truth: Mask) -> Mask:

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from tellapart import wording
-from tellapart.photos.names import printable
+from tellapart.records.text import printable
 
 _FOLDER = Path(__file__).parent
 

@@ -4,10 +4,11 @@ from collections import defaultdict
 from pathlib import Path
 
 from tellapart.photos.gathering import Gathered
-from tellapart.photos.names import clean_name, name_key, printable, quoted
+from tellapart.photos.names import clean_name, name_key, quoted
 from tellapart.photos.splits import split_named
 from tellapart.photos.walking import Found, Listing
 from tellapart.records.samples import Sample, Skipped, Split
+from tellapart.records.text import printable
 
 _LOOSE = "it is not in a class folder"
 

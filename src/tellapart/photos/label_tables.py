@@ -10,10 +10,11 @@ from tellapart.photos import columns
 from tellapart.photos.gathering import Gathered
 from tellapart.photos.labels import LABEL_HEADERS, Labels, NoLabelsError, is_predictions, read_labels
 from tellapart.photos.locating import Located, Place, locate
-from tellapart.photos.names import name_key, printable, quoted
+from tellapart.photos.names import name_key, quoted
 from tellapart.photos.tables import Table, TableRow, header_key, read_table
 from tellapart.records.progress import Progress
 from tellapart.records.samples import Sample, Skipped, SourceOptions
+from tellapart.records.text import printable
 
 _NO_FILE = "the row names no file"
 

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from tellapart.records.text import printable
+
 # Control codes, zero-width space, word joiner and byte-order mark. Joiners that shape a script stay.
 _INVISIBLE = dict.fromkeys((*range(9), *range(14, 28), 0x7F, 0x200B, 0x2060, 0xFEFF))
 _DIGITS = re.compile(r"(\d{1,100})")
-_STRAY_BYTES = re.compile(r"[\udc80-\udcff]+")
 _NAMES_SHOWN = 8
 
 
@@ -25,17 +26,6 @@ def natural_key(name: str) -> tuple[tuple[str | int, ...], str]:
     """Sorts 1, 2, 10, whatever the letter case. No two names tie."""
     parts = _DIGITS.split(name_key(name))
     return tuple(int(part) if index % 2 else part for index, part in enumerate(parts)), name
-
-
-def printable(name: str) -> str:
-    """A file name need not be valid Unicode, but whatever is stored or printed must be."""
-    if name.isascii():
-        return name
-    # Under an ASCII locale even a UTF-8 name arrives as stray bytes.
-    name = _STRAY_BYTES.sub(
-        lambda run: run[0].encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace"), name
-    )
-    return name.encode("utf-8", "backslashreplace").decode()
 
 
 def quoted(names: Sequence[str]) -> str:

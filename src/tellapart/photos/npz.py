@@ -20,9 +20,10 @@ from numpy.typing import NDArray
 
 from tellapart.errors import DataError
 from tellapart.photos.gathering import Gathered
-from tellapart.photos.names import clean_name, printable, quoted
+from tellapart.photos.names import clean_name, quoted
 from tellapart.photos.splits import split_named
 from tellapart.records.samples import Sample, Skipped, Split
+from tellapart.records.text import printable
 
 _PICTURE_WORDS = {"x", "image", "images", "imgs", "data", "photos", "arr0"}
 _LABEL_WORDS = {"y", "label", "labels", "target", "targets", "tags", "arr1"}

@@ -13,11 +13,11 @@ from tellapart.photos.formats import SIGNATURE_BYTES, format_of, has_photo_suffi
 from tellapart.photos.gathering import Gathered
 from tellapart.photos.label_tables import read_label_table
 from tellapart.photos.metadata import read_metadata
-from tellapart.photos.names import printable
 from tellapart.photos.tables import TABLE_SUFFIXES
 from tellapart.photos.walking import Listing, is_project, walk
 from tellapart.records.progress import Progress
 from tellapart.records.samples import PhotoSet, Sample, SourceOptions
+from tellapart.records.text import printable
 
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
 

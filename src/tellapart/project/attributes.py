@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable, Sequence
 
 from tellapart.errors import SettingError
-from tellapart.photos.names import clean_name, name_key, printable, quoted
+from tellapart.photos.names import clean_name, name_key, quoted
 from tellapart.records.samples import PhotoHeader, Sample
+from tellapart.records.text import printable
 
 _FROM_HEADERS: dict[str, Callable[[PhotoHeader], str | None]] = {
     "day": lambda header: header.taken_at.date().isoformat() if header.taken_at else None,

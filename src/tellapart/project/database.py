@@ -13,12 +13,12 @@ import msgspec
 from safetensors.numpy import load, save
 
 from tellapart.errors import ProjectError
-from tellapart.photos.names import printable
 from tellapart.project.corrections import Correction, CorrectionKey
 from tellapart.project.stored import StoredAnswers, StoredRun, StoredSample
 from tellapart.records.runs import AnyRun, Opening, Run
 from tellapart.records.samples import PhotoHeader, Sample, Side, SourceOptions
 from tellapart.records.scores import AnyScore, Score, TagsScore
+from tellapart.records.text import printable
 
 SCHEMA_VERSION = 1
 _APPLICATION_ID = 0x54415054

@@ -6,6 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from tellapart.records.text import printable
+
 Task: TypeAlias = Literal["classes", "tags"]
 Split: TypeAlias = Literal["train", "validation", "test"]
 Side: TypeAlias = Literal["train", "test", "left_out"]
@@ -32,7 +34,7 @@ class Sample:
     @property
     def path(self) -> str:
         """How to name it to the user."""
-        name = str(self.file).encode(errors="backslashreplace").decode()  # It need not be valid Unicode.
+        name = printable(str(self.file))
         return name if self.row is None else f"{name}#{self.row}"
 
 

@@ -12,13 +12,13 @@ from tellapart.models.recipes import recipe_for
 from tellapart.networks.cache import Cache
 from tellapart.networks.extractor import Extractor
 from tellapart.pages.audit import render_audit
-from tellapart.photos.names import printable
 from tellapart.photos.sources import open_source
 from tellapart.project.attributes import check_keys
 from tellapart.project.folder import open_project
 from tellapart.records.findings import Audit
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import Effort, Settings
+from tellapart.records.text import printable
 from tellapart.storage import replacing
 from tellapart.workflows.examining import Examiner
 from tellapart.workflows.outputs import check_output

@@ -12,7 +12,6 @@ from tellapart.models.labels import check_scorable, check_two_classes
 from tellapart.models.recipes import recipe_for
 from tellapart.networks.cache import Cache
 from tellapart.networks.extractor import Extractor
-from tellapart.photos.names import printable
 from tellapart.photos.sources import open_source
 from tellapart.project.attributes import check_keys
 from tellapart.project.folder import Project, check_out_folder, open_project
@@ -22,6 +21,7 @@ from tellapart.records.framing import Fit
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import AnyRun, Effort, Settings
 from tellapart.records.samples import PhotoSet, SourceOptions
+from tellapart.records.text import printable
 from tellapart.storage import replacing
 from tellapart.workflows.examining import Examiner
 from tellapart.workflows.preparing import prepare
