@@ -79,3 +79,8 @@ def test_rows_are_hashed_by_their_pixels_and_their_predictions_read_back(tmp_pat
 
     write_csv(tmp_path / "out.csv", ["path", "label"], [(sample.path, "a") for sample in samples])
     assert np.array_equal(pixels(opened(tmp_path / "out.csv").samples), PICTURES[[0, 1, 0]])
+
+
+def test_a_name_for_each_picture_does_not_name_the_classes(tmp_path):
+    np.savez(tmp_path / "set.npz", x=PICTURES, y=[0, 1, 1], names=["a.jpg", "b.jpg", "c.jpg"])
+    assert opened(tmp_path / "set.npz").names == ("0", "1")

@@ -146,3 +146,40 @@ def test_photos_to_predict_keep_the_order_given(tmp_path):
 def test_nothing_to_predict_is_an_error(tmp_path, name):
     with pytest.raises(DataError):
         find_photos([tmp_path / name], no_progress)
+
+
+@pytest.mark.parametrize(
+    ("train", "other", "side"),
+    [
+        ("{}/train", "{}/test", "test"),
+        ("seg_train/seg_train/{}", "seg_test/seg_test/{}", "test"),
+        ("train/images/{}", "val/{}", "validation"),
+        ("train/{}", "eval/{}", "validation"),
+    ],
+)
+def test_sides_are_found_inside_classes_and_around_wrappers(tmp_path, train, other, side):
+    sides = {train: "train", other: side}
+    rows = {
+        (f"{folder.format(name)}/1.jpg", name, sides[folder]) for folder in sides for name in ("bus", "train")
+    }
+    assert set(listed(opened(make(tmp_path, *(row[0] for row in rows))))) == rows
+
+
+def test_a_lone_class_is_no_wrapper_and_photos_to_predict_are_no_class(tmp_path):
+    photos = opened(
+        make(tmp_path, "train/a/1.jpg", "train/b/1.jpg", "test/a/x/1.jpg", "seg_pred/seg_pred/1.jpg")
+    )
+    assert (listed(photos)[0], photos.names, photos.skipped) == (
+        ("test/a/x/1.jpg", "a", "test"),
+        ("a", "b"),
+        (),
+    )
+
+
+def test_a_test_folder_of_one_unknown_class_names_it(tmp_path):
+    assert "only 'c'" in opened(make(tmp_path, "train/a/1.jpg", "train/b/1.jpg", "test/c/1.jpg")).notes[0]
+
+
+def test_a_demo_is_passed_over_unless_its_photos_are_given(tmp_path):
+    make(tmp_path, "a/1.jpg", "demo/.tellapart-demo", "demo/parts/good/1.jpg")
+    assert (opened(tmp_path).names, opened(tmp_path / "demo/parts").names) == (("a",), ("good",))

@@ -183,3 +183,78 @@ def test_metadata_outranks_class_folders_only_if_it_has_labels(column, names):
     make("set/a/1.jpg", "set/b/1.jpg")
     make("set/metadata.csv", text=f"file_name,{column}\na/1.jpg,Ada\nb/1.jpg,Ada\n")
     assert open_source(Path("set"), SourceOptions(), no_progress).names == names
+
+
+@pytest.mark.parametrize(
+    ("cells", "files"),
+    [
+        ("a/1.jpg b/2.jpg a/3.jpg", "a/1.jpg b/2.jpg masks/a/3.jpg"),
+        ("1 2 3", "train/1.jpg train/2.jpg test/3.jpg test/4.jpg"),
+        ("1 2 3", "all/train/a/1.jpg all/train/b/2.jpg all/test/3.jpg"),
+        ("1.jpg 2.jpg 3.jpg", "1.jpg 2.jpg other/3.jpg"),
+    ],
+)
+def test_a_match_outside_the_folder_of_most_rows_is_skipped(cells, files):
+    photos = opened("id,label\n{},a\n{},b\n{},a\n".format(*cells.split()), files.split())
+    assert [sample.locator for sample in photos.samples] == files.split()[:2]
+    assert [skipped.row for skipped in photos.skipped] == [4]
+
+
+@pytest.mark.parametrize(("folders", "classes"), [("xxxxy", "aaaab"), ("xxxyy", "ababa"), ("aaaab", "aaabb")])
+def test_bare_names_may_be_spread_over_class_folders_or_batches(folders, classes):
+    text = "id,label\n" + "".join(f"{n},{name}\n" for n, name in enumerate(classes))
+    assert len(opened(text, [f"{folder}/{n}.jpg" for n, folder in enumerate(folders)]).samples) == 5
+
+
+@pytest.mark.parametrize(
+    ("files", "classes", "sides"),
+    [
+        (("train/1.jpg", "test/2.jpg"), "ab", ["train", "test"]),
+        (("dev/train/1.jpg", "dev/test/2.jpg"), "ab", ["train", "test"]),
+        (("test/1.jpg", "test/2.jpg"), "ab", [None, None]),
+        (("train/1.jpg", "test/2.jpg"), ("train", "test"), [None, None]),
+    ],
+)
+def test_paths_give_sides_only_if_there_are_two(files, classes, sides):
+    text = "path,label\n" + "".join(f"{file},{name}\n" for file, name in zip(files, classes, strict=True))
+    assert [sample.split for sample in opened(text, files).samples] == sides
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file_name,type\na/1.jpg,phone\nb/1.jpg,dslr\n",
+        "file_name,flash,indoor\na/1.jpg,1,1\nb/1.jpg,0,0\n",
+        "species,description\na,foo\nb,bar\n",
+        "class,description\na,foo\nb,bar\n",
+        "",
+    ],
+)
+def test_metadata_without_labels_leaves_the_class_folders(text):
+    make("set/a/1.jpg", "set/b/1.jpg")
+    make("set/metadata.csv", text=text)
+    assert labels(open_source(Path("set"), SourceOptions(), no_progress)) == [("a",), ("b",)]
+
+
+def test_metadata_without_labels_gives_sides_and_groups_and_an_option_makes_it_the_labels():
+    make("set/a/1.jpg", "set/b/1.jpg")
+    make("set/metadata.csv", text="file_name,type,split,group\na/1.jpg,x,train,g\nb/1.jpg,y,test,h\n")
+    samples = open_source(Path("set"), SourceOptions(), no_progress).samples
+    assert [(*s.labels, s.split, s.group) for s in samples] == [("a", "train", "g"), ("b", "test", "h")]
+    assert open_source(Path("set"), SourceOptions(label_column="type"), no_progress).names == ("x", "y")
+
+
+def test_each_photo_beside_metadata_is_counted_once():
+    make("set/1.jpg", "set/2.jpg", "set/3.jpg")
+    make("set/metadata.csv", text="file_name,label\n1.jpg,a\n2.jpg,\n")
+    skipped = open_source(Path("set"), SourceOptions(), no_progress).skipped
+    assert [(Path(one.path).name, one.row) for one in skipped] == [("2.jpg", 3), ("3.jpg", None)]
+
+
+@pytest.mark.parametrize("header", ["label", "labels"])
+@pytest.mark.parametrize(
+    ("first", "second", "count"), [("1", "1.0", 1), ("1.1", "1.10", 2), ("01", "1", 2), ('"a, b"', "c", 2)]
+)
+def test_only_a_whole_number_has_two_spellings_and_a_name_may_hold_a_comma(header, first, second, count):
+    photos = opened(f"path,{header}\n1.jpg,{first}\n2.jpg,{second}\n")
+    assert (photos.task, len(photos.names)) == ("classes", count)

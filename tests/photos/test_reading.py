@@ -288,3 +288,23 @@ def test_a_files_hash_is_that_of_its_bytes(file):
         content_hash(sample)
     file.write_bytes(b"anything")
     assert content_hash(sample) == hashlib.sha256(b"anything").hexdigest()
+
+
+def test_half_a_jpeg_with_an_end_marker_is_refused_but_a_grey_half_is_not(file):
+    pixels = np.random.default_rng(0).integers(0, 256, (128, 128, 3), np.uint8)
+    whole = encoded("JPEG", pixels)
+    file.write_bytes(whole[: len(whole) // 2] + b"\xff\xd9")
+    with pytest.raises(UnreadablePhotoError, match="cut off"):
+        read_photo(file)
+    pixels[64:] = 128
+    for options in ({}, {"progressive": True}, {"optimize": True}, {"restart_marker_rows": 1}):
+        file.write_bytes(encoded("JPEG", pixels, **options))
+        assert read_photo(file).getpixel((127, 127)) == (128, 128, 128)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_tiff_whose_tags_are_lost_is_called_damaged(file):
+    whole = encoded("TIFF", compression="tiff_lzw")
+    file.write_bytes(whole[: len(whole) // 2].ljust(len(whole), b"\0"))
+    with pytest.raises(UnreadablePhotoError, match="damaged"):
+        read_photo(file)

@@ -6,7 +6,7 @@ from tellapart.errors import DataError
 from tellapart.photos.formats import has_photo_suffix
 from tellapart.photos.names import clean_name, name_key, quoted
 from tellapart.photos.splits import split_named
-from tellapart.photos.tables import Table, header_key
+from tellapart.photos.tables import Table, TableRow, header_key
 from tellapart.records.samples import Split
 
 # Header keys, the likeliest first.
@@ -50,6 +50,11 @@ def path_columns(table: Table, given: Collection[str], taken: Collection[str]) -
     if called and all(_repeats(table, other, called[0]) for other in called[1:]):
         return called[:1]
     raise DataError(f"In '{table.path}', {quoted(holding)} all name photos. Choose one with --path-column.")
+
+
+def photo_name(row: TableRow, headers: list[str]) -> str:
+    cells = [row.cells[header] for header in headers]
+    return "/".join(filter(None, cells)) if cells[-1] else ""
 
 
 def split_column(table: Table, taken: Collection[str]) -> str | None:

@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from io import BytesIO
 from typing import BinaryIO
 
 import numpy as np
@@ -68,6 +69,8 @@ def load_picture(picture: ImageFile, file: BinaryIO, white_level: float | None) 
     """May return `picture` itself."""
     deep_colour = bool(picture.tile) and all(_raw_mode(tile.args) in _LOW_BYTES for tile in picture.tile)
     _load(picture)
+    if picture.format == "JPEG" and _ends_early(picture, file):
+        raise EOFError
     if not deep_colour:
         return in_eight_bits(picture, white_level)
     if white_level is None and _uses_its_range(picture):
@@ -95,6 +98,26 @@ def _load(picture: ImageFile) -> None:
         tags = picture.tag_v2  # type: ignore[attr-defined]
         picture.im = Image.new(picture.mode, (tags[Base.ImageWidth], tags[Base.ImageLength])).im
     picture.load()
+
+
+def _ends_early(jpeg: ImageFile, file: BinaryIO) -> bool:
+    """The decoder fills in mid-grey after an early end marker, and Pillow drops its warning.
+
+    A picture may really end in grey. Bytes put before the marker change only one that lacks some.
+    """
+    if jpeg.getpixel((jpeg.width - 1, jpeg.height - 1)) not in (128, (128, 128, 128)):
+        return False
+    file.seek(0)
+    body, end, _ = file.read().rpartition(b"\xff\xd9")
+    if not end or b"\xff\xc9" in body:  # Arithmetic coding may leave out its last bytes.
+        return False
+    return _preview(body + end) != _preview(body + bytes(range(255)) + end)
+
+
+def _preview(jpeg: bytes) -> bytes:
+    picture = open_picture(BytesIO(jpeg), "JPEG")
+    picture.draft(None, (1, 1))
+    return picture.tobytes()
 
 
 def _uses_its_range(high_bytes: Image.Image) -> bool:

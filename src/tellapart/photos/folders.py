@@ -1,16 +1,27 @@
 """Sets whose labels are folder names: `cat/1.jpg`, or `train/cat/1.jpg`."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 
 from tellapart.photos.gathering import Gathered
 from tellapart.photos.names import clean_name, name_key, quoted
-from tellapart.photos.splits import split_named
+from tellapart.photos.splits import is_to_predict, split_named
 from tellapart.photos.walking import Found, Listing
 from tellapart.records.samples import Sample, Skipped, Split
 from tellapart.records.text import printable
 
 _LOOSE = "it is not in a class folder"
+
+
+@dataclass(frozen=True)
+class _Inside:
+    """What a top folder holds, if it is taken as a side."""
+
+    depth: int
+    """The place of the class's name in a photo's path."""
+    classes: set[str]
+    """As keys."""
 
 
 def read_class_folders(root: Path, listing: Listing) -> Gathered:
@@ -27,48 +38,68 @@ def read_class_folders(root: Path, listing: Listing) -> Gathered:
     return gathered
 
 
-def _inner_folders(listing: Listing) -> dict[str, set[str]]:
-    """For each top folder that holds photos, the keys of its own folders that do."""
-    inner: dict[str, set[str]] = defaultdict(set)
-    for parts in {found.parts[:-1][:2] for found in listing.files if found.problem is None} - {()}:
-        inner[parts[0]].update(name_key(name) for name in parts[1:])
-    return dict(sorted(inner.items()))
+def _inner_folders(listing: Listing) -> dict[str, _Inside]:
+    """For each top folder that holds photos."""
+    folders = defaultdict(list)
+    for parts in sorted({found.parts[:-1] for found in listing.files if found.problem is None} - {()}):
+        folders[parts[0]].append(parts)
+    known = _training_classes({name: _inside(paths, set()) for name, paths in folders.items()})
+    return {name: _inside(paths, known) for name, paths in folders.items()}
 
 
-def _is_split(inner: dict[str, set[str]]) -> bool:
+def _inside(folders: list[tuple[str, ...]], known: set[str]) -> _Inside:
+    """Looks through a lone wrapper, as in `train/images/cat/`. One of the `known` classes is no wrapper."""
+    depth = 1
+    while True:
+        folders = [parts for parts in folders if len(parts) > depth]
+        names = {name_key(parts[depth]) for parts in folders}
+        below = {name_key(parts[depth + 1]) for parts in folders if len(parts) > depth + 1}
+        if len(names) != 1 or not below or (names <= known and not below & known):
+            return _Inside(depth, names)
+        depth += 1
+
+
+def _training_classes(inner: dict[str, _Inside]) -> set[str]:
+    return set().union(*(inside.classes for name, inside in inner.items() if split_named(name) == "train"))
+
+
+def _is_split(inner: dict[str, _Inside]) -> bool:
     sides = {name: side for name in inner if (side := split_named(name))}
-    if len(sides) == len(inner):
+    if sides and all(name in sides or is_to_predict(name) for name in inner):
         # `test1/` beside `test2/`, with photos directly inside, are two classes.
-        return any(inner.values()) or len(set(sides.values())) > 1 or len(sides) == 1
+        has_classes = any(inside.classes for inside in inner.values())
+        return has_classes or len(set(sides.values())) > 1 or len(sides) == 1
     # Beside `bus/` and `car/`, `train/` is a vehicle. It takes a second side to say otherwise.
-    trains_on_classes = any(side == "train" and len(inner[name]) > 1 for name, side in sides.items())
-    return trains_on_classes and len(set(sides.values())) > 1
+    known = _training_classes(inner)
+    others = [inner[name].classes for name, side in sides.items() if side != "train"]
+    return any(len(known) > 1 or classes & known for classes in others)
 
 
-def _add_sides(gathered: Gathered, listing: Listing, inner: dict[str, set[str]]) -> None:
+def _add_sides(gathered: Gathered, listing: Listing, inner: dict[str, _Inside]) -> None:
     sides = {name: side for name in inner if (side := split_named(name))}
-    known = set().union(*(inner[name] for name, side in sides.items() if side == "train"))
+    known = _training_classes(inner)
     # Competitions ship their test photos loose, or in one folder such as `test/unknown/`.
     unlabelled = [
         name
-        for name, side in sides.items()
-        if side == "test" and known and len(inner[name]) <= 1 and not inner[name] & known
+        for name, inside in inner.items()
+        if sides.get(name) == "test" or is_to_predict(name)
+        if known and len(inside.classes) <= 1 and not inside.classes & known
     ]
     for name in unlabelled:
-        gathered.notes.append(
-            f"'{name}' has no class folders, so its photos have no labels and are not used."
-        )
+        lone = quoted(list(inner[name].classes))
+        cause = f"holds only {lone}, which is not a training class" if lone else "has no class folders"
+        gathered.notes.append(f"'{name}' {cause}, so its photos have no labels and are not used.")
     for found in listing.files:
         top = found.parts[0] if len(found.parts) > 1 else ""
         if top in unlabelled:
             continue
         if top in sides:
-            _add(gathered, found, depth=1, split=sides[top])
+            _add(gathered, found, depth=inner[top].depth, split=sides[top])
         else:
             _skip(gathered, found, f"it is outside {quoted(list(sides))}")
-    labelled = sides.keys() - unlabelled
+    places = {(name, inner[name].depth + 1) for name in sides.keys() - unlabelled}
     _note_empty_classes(
-        gathered, [parts for parts in listing.folders if len(parts) == 2 and parts[0] in labelled], listing
+        gathered, [parts for parts in listing.folders if parts and (parts[0], len(parts)) in places], listing
     )
 
 
@@ -96,18 +127,21 @@ def _skip(gathered: Gathered, found: Found, reason: str) -> None:
 
 
 def _note_empty_classes(gathered: Gathered, folders: list[tuple[str, ...]], listing: Listing) -> None:
-    if not folders:
-        return
-    depth = len(folders[0])
-    filled = {found.parts[:depth] for found in listing.files if found.problem is None}
+    filled = {
+        found.parts[:depth]
+        for depth in set(map(len, folders))
+        for found in listing.files
+        if found.problem is None
+    }
     if empty := ["/".join(parts) for parts in folders if parts not in filled]:
         verb = "holds no photos and is" if len(empty) == 1 else "hold no photos and are"
         gathered.notes.append(f"{quoted(empty)} {verb} left out.")
 
 
-def _note_doubtful_classes(gathered: Gathered, inner: dict[str, set[str]]) -> None:
-    for name, folders in inner.items():
-        if len(folders) > 1 and (len(inner) == 1 or split_named(name)):
+def _note_doubtful_classes(gathered: Gathered, inner: dict[str, _Inside]) -> None:
+    for name, inside in inner.items():
+        holds_sides = len(inner) > 1 and all(map(split_named, inside.classes))
+        if len(inside.classes) > 1 and not holds_sides and (len(inner) == 1 or split_named(name)):
             gathered.notes.append(
                 f"'{printable(name)}' is read as one class. If the folders inside it are the classes, "
                 f"give '{printable(str(gathered.root / name))}' instead."

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tellapart.photos.names import clean_name, name_key, natural_key, quoted
+from tellapart.photos.splits import sides_in_paths
 from tellapart.records.samples import PhotoSet, Sample, Skipped, Task
 
 
@@ -19,8 +20,14 @@ class Gathered:
     notes: list[str] = field(default_factory=list)
     declared_tags: list[str] = field(default_factory=list)
     """Tags that the source names, whether or not a photo has them."""
-    guessed: bool = False
-    """Nothing says outright that these are the labels."""
+
+    def infer_sides(self) -> None:
+        """Where nothing else gives sides, the folders in the photos' paths may."""
+        if not any(sample.split for sample in self.samples) and (sides := sides_in_paths(self.samples)):
+            self.samples = [
+                replace(sample, split=side) for sample, side in zip(self.samples, sides, strict=True)
+            ]
+            self.notes.append("Folders such as 'train' in the photos' paths give their sides.")
 
     def photo_set(self) -> PhotoSet:
         counts = Counter(label for sample in self.samples for label in sample.labels)

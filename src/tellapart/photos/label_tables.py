@@ -11,7 +11,7 @@ from tellapart.photos.gathering import Gathered
 from tellapart.photos.labels import LABEL_HEADERS, Labels, NoLabelsError, is_predictions, read_labels
 from tellapart.photos.locating import Located, Place, locate
 from tellapart.photos.names import name_key, quoted
-from tellapart.photos.tables import Table, TableRow, header_key, read_table
+from tellapart.photos.tables import Table, header_key, read_table
 from tellapart.records.progress import Progress
 from tellapart.records.samples import Sample, Skipped, SourceOptions
 from tellapart.records.text import printable
@@ -19,14 +19,21 @@ from tellapart.records.text import printable
 _NO_FILE = "the row names no file"
 
 
-def read_label_table(path: Path, options: SourceOptions, progress: Progress) -> Gathered:
+def open_table(path: Path, options: SourceOptions) -> Table:
+    return read_table(path, [*_asked(options), *options.path_columns, *columns.PATH_HEADERS, *LABEL_HEADERS])
+
+
+def _asked(options: SourceOptions) -> list[str]:
+    return [*options.tag_columns, *filter(None, [options.label_column])]
+
+
+def read_label_table(table: Table, options: SourceOptions, progress: Progress) -> Gathered:
     """Each row becomes a sample or is skipped, and at least one becomes a sample."""
-    asked = [*options.tag_columns, *filter(None, [options.label_column])]
-    table = read_table(path, [*asked, *options.path_columns, *columns.PATH_HEADERS, *LABEL_HEADERS])
+    path = table.path
     if not table.rows:
         raise DataError(f"The table '{path}' has no rows under its header. Add a row for each photo.")
 
-    taken = [header for name in asked if (header := table.header(name))]
+    taken = [header for name in _asked(options) if (header := table.header(name))]
     path_headers = columns.path_columns(table, options.path_columns, taken)
     table, totals = _without_totals(table, path_headers[-1])
     split_header, group_header = columns.split_column(table, taken), columns.group_column(table, taken)
@@ -36,19 +43,27 @@ def read_label_table(path: Path, options: SourceOptions, progress: Progress) -> 
         table, options, others + columns.columns_called(table, ("folder", "dir", "directory"))
     )
 
-    names = [_photo_name(row, path_headers) for row in table.rows]
+    names = [columns.photo_name(row, path_headers) for row in table.rows]
     first_rows: dict[str, int] = {}
+    label_keys = {}
     for name, row, row_labels in zip(names, table.rows, labels.of_rows, strict=True):
         if name and row_labels is not None:
             first_rows.setdefault(name, row.number)
-    located = locate(first_rows, path, root=options.root, typed_here=is_predictions(table), progress=progress)
+            label_keys[name] = tuple(map(name_key, row_labels))
+    located = locate(
+        first_rows,
+        path,
+        labels=label_keys,
+        root=options.root,
+        typed_here=is_predictions(table),
+        progress=progress,
+    )
 
     gathered = Gathered(
         root=located.root,
         task=labels.task,
         notes=[*table.notes, *labels.notes, *located.notes],
         declared_tags=list(labels.declared_tags),
-        guessed=labels.guessed,
     )
     if (
         split_header is None
@@ -75,11 +90,6 @@ def _without_totals(table: Table, path_header: str) -> tuple[Table, list[Skipped
     return replace(table, rows=tuple(rows)), [totals]
 
 
-def _photo_name(row: TableRow, headers: list[str]) -> str:
-    cells = [row.cells[header] for header in headers]
-    return "/".join(filter(None, cells)) if cells[-1] else ""
-
-
 def _add_rows(
     gathered: Gathered,
     table: Table,
@@ -100,7 +110,7 @@ def _add_rows(
         elif row_labels is None:
             reason = "the row has no label"
         elif place is None:
-            reason = "there is no such file"
+            reason = located.reasons.get(name, "there is no such file")
         # One photo under two classes, or on two sides, stays twice: the audit reports those.
         elif (key := (place, split, name_key(row_labels[0]) if labels.task == "classes" else None)) in seen:
             index, number = seen[key]

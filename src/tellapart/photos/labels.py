@@ -1,5 +1,6 @@
 """What a label table says of each row: a class, or tags."""
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from tellapart.errors import DataError
 from tellapart.photos.columns import columns_called, named_column
 from tellapart.photos.names import clean_name, name_key, quoted
 from tellapart.photos.tables import Table, header_key
-from tellapart.photos.tag_lists import looks_like_lists, split_lists
+from tellapart.photos.tag_lists import commas_are_in_names, looks_like_lists, split_lists
 from tellapart.records.samples import SourceOptions, Task
 
 _CLASS_HEADERS = ("label", "class", "category", "classname", "labelname", "categoryname")
@@ -39,6 +40,7 @@ _NO |= {"falsch", "faux", "falso", "nein", "non"}
 # A formula that failed is no label. `NA`, `None` and `null` are: they may be classes.
 _ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 _TAG_PREFIX = "probability_"
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 
 
 class NoLabelsError(DataError):
@@ -52,8 +54,11 @@ class Labels:
     """None for a row that has no label. A photo with no tags has `()`."""
     declared_tags: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    guessed: bool = False
-    """No header or option says that these are the labels."""
+
+
+def has_label_column(table: Table) -> bool:
+    """Whether a header says outright that it holds labels. `type` or `species` may be beside the point."""
+    return bool(columns_called(table, (*_CLASS_HEADERS, *_LIST_HEADERS)))
 
 
 def is_predictions(table: Table) -> bool:
@@ -110,8 +115,7 @@ def _unnamed_labels(table: Table, taken: Collection[str]) -> Labels:
         filled if len(filled) == 1 else [header for header in filled if not _all_differ(table, header)]
     )
     if len(candidates) == 1:
-        classes = _classes(table, candidates[0], (f"The column '{candidates[0]}' is read as the label.",))
-        return Labels(task="classes", of_rows=classes.of_rows, notes=classes.notes, guessed=True)
+        return _classes(table, candidates[0], (f"The column '{candidates[0]}' is read as the label.",))
     raise NoLabelsError(
         f"Cannot tell which column of '{table.path}' holds the labels: it has {quoted(table.headers)}. "
         "Name it with --label-column, or name tags with --tag-column."
@@ -145,9 +149,19 @@ def _classes(table: Table, header: str, notes: tuple[str, ...] = ()) -> Labels:
         notes += (
             f"'{example}' is read as one class. If it is a list of tags, give --tag-column '{header}'.",
         )
-    return Labels(
-        task="classes", of_rows=[(cell,) if cell in usable else None for cell in cells], notes=notes
-    )
+    return _one_class_each([(cell,) if cell in usable else None for cell in cells], notes)
+
+
+def _one_class_each(of_rows: list[tuple[str, ...] | None], notes: tuple[str, ...]) -> Labels:
+    """`1.0` beside `1` is one number that two programs wrote. `1.10` and `01` may be codes, and stay."""
+    names = {row[0] for row in of_rows if row}
+    whole = {
+        name: match[1] for name in names if (match := _WHOLE_NUMBER.fullmatch(name)) and match[1] in names
+    }
+    if whole:
+        notes += (f"'{min(whole)}' and '{whole[min(whole)]}' are one class, as are numbers like them.",)
+    of_rows = [(whole.get(row[0], row[0]),) if row else None for row in of_rows]
+    return Labels(task="classes", of_rows=of_rows, notes=notes)
 
 
 def _listed_tags(table: Table, header: str) -> Labels:
@@ -160,9 +174,14 @@ def _listed_tags(table: Table, header: str) -> Labels:
 
 def _tags_or_classes(table: Table, header: str) -> Labels:
     tags = _listed_tags(table, header)
-    if header_key(header) == "tags" or any(len(row or ()) > 1 for row in tags.of_rows):
+    if header_key(header) == "tags":
         return tags
-    return Labels(task="classes", of_rows=[row or None for row in tags.of_rows], notes=tags.notes)
+    if not any(len(row or ()) > 1 for row in tags.of_rows):
+        return _one_class_each(tags.of_rows, tags.notes)
+    if commas_are_in_names(set(table.column(header))):
+        note = f"Commas under '{header}' are read as part of class names. --tag-column changes that."
+        return _classes(table, header, (note,))
+    return tags
 
 
 def _predicted_tags(table: Table) -> Labels:
@@ -213,7 +232,6 @@ def _as_guess(table: Table, tags: Labels, others: list[str]) -> Labels:
         of_rows=tags.of_rows,
         declared_tags=() if one_each else tags.declared_tags,
         notes=notes,
-        guessed=one_each or bool(others),
     )
 
 

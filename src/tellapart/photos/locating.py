@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
@@ -33,13 +33,24 @@ class Located:
     root: Path
     places: dict[str, Place]
     """By the name in the table. A name that matches nothing is left out."""
+    reasons: dict[str, str] = field(default_factory=dict)
+    """Why a name that does match a file is left out."""
     notes: list[str] = field(default_factory=list)
 
 
 def locate(
-    names: dict[str, int], table: Path, *, root: Path | None, typed_here: bool, progress: Progress
+    names: dict[str, int],
+    table: Path,
+    *,
+    labels: Mapping[str, object] | None,
+    root: Path | None,
+    typed_here: bool,
+    progress: Progress,
 ) -> Located:
-    """`names` gives each name's first row. `typed_here`: they were relative to a working directory."""
+    """`names` gives each name's first row. `typed_here`: they were relative to a working directory.
+
+    `labels`, as keys, tell class folders from folders of namesakes. Without them, any lone match counts.
+    """
     home = root or table.parent
     located = _exactly(names, home, progress)
     elsewhere = [] if root else [Path(), *table.absolute().parents[1 : 1 + _LEVELS_UP]]
@@ -49,7 +60,7 @@ def locate(
     if look_elsewhere_first and (better := _better_root(names, elsewhere, located, typed_here, progress)):
         return better
     if len(located.places) < len(names) and not (typed_here and located.places):
-        _search(names, table, located, progress)
+        _search(names, labels, table, located, progress)
     if not look_elsewhere_first and (better := _better_root(names, elsewhere[:1], located, False, progress)):
         return better
     return located
@@ -88,7 +99,13 @@ def _exactly(names: Collection[str], root: Path, progress: Progress) -> Located:
     return Located(root=root, places=places)
 
 
-def _search(names: dict[str, int], table: Path, located: Located, progress: Progress) -> None:
+def _search(
+    names: dict[str, int],
+    labels: Mapping[str, object] | None,
+    table: Path,
+    located: Located,
+    progress: Progress,
+) -> None:
     """Match the rest by how their paths end, in any letter case, with or without an extension."""
     index = _Index(located.root, progress)
     missing = {name: _keys(name) for name in names if name not in located.places}
@@ -105,6 +122,7 @@ def _search(names: dict[str, int], table: Path, located: Located, progress: Prog
             example = located.root.joinpath(*matches[moved[0]][0])
             located.notes.append(f"'{moved[0]}' is read as '{example}', and paths like it in the same way.")
 
+    prefixes: dict[str, Parts] = dict.fromkeys(located.places, ())
     for name, found in matches.items():
         files = [located.root.joinpath(*parts) for parts in found]
         if len(files) > 1 and len({file.resolve() for file in files}) > 1:
@@ -114,6 +132,41 @@ def _search(names: dict[str, int], table: Path, located: Located, progress: Prog
             )
         if files:
             located.places[name] = Place(files[0])
+            prefixes[name] = found[0][: -len(_keys(name))]
+
+    strays = {} if labels is None else _strays(prefixes, labels, index.photos_under)
+    for name, home in strays.items():
+        located.reasons[name] = (
+            f"it is not in '{located.root.joinpath(*home)}' with the others; "
+            f"if '{located.places.pop(name).file}' is meant, write its whole path"
+        )
+
+
+def _strays(
+    prefixes: dict[str, Parts], labels: Mapping[str, object], photos_under: Counter[Parts]
+) -> dict[str, Parts]:
+    """The names that match only outside the folder that serves most of the table, each with that folder.
+
+    Such a match is a missing photo's namesake: its mask, or a test photo with the same id.
+    `prefixes` are the folders that had to be put before each name.
+    """
+    strays = {}
+    for depth in range(1, max(map(len, prefixes.values()), default=0) + 1):
+        served = Counter(prefix[:depth] for prefix in prefixes.values())
+        ((home, count),) = served.most_common(1)
+        at_home = {name: prefix for name, prefix in prefixes.items() if prefix[:depth] == home}
+        is_class_folder = bool(home) and len({labels.get(name) for name in at_home}) == 1
+        if count <= len(prefixes) / 2 or (is_class_folder and len(set(labels.values())) > 1):
+            break
+        for name in prefixes.keys() - at_home.keys():
+            folder = prefixes[name][:depth]
+            # A second batch or side is no accident: the table names most of its photos.
+            is_listed = served[folder] > max(1, photos_under[folder] / 2)
+            is_own_class = bool(folder) and labels.get(name) == (name_key(folder[-1]),)
+            if folder and not (is_listed or is_own_class):
+                strays[name] = home
+        prefixes = at_home
+    return strays
 
 
 class _Index:
@@ -121,9 +174,11 @@ class _Index:
 
     def __init__(self, root: Path, progress: Progress) -> None:
         self._files: dict[str, list[tuple[Parts, Parts]]] = defaultdict(list)
+        self.photos_under: Counter[Parts] = Counter()
         for found in walk(root, progress).files:
             if not found.parts:
                 continue
+            self.photos_under.update(found.parts[:depth] for depth in range(1, len(found.parts)))
             *folders, name = map(name_key, found.parts)
             stem = name.rpartition(".")[0] or name
             for key in {name, stem}:
@@ -157,6 +212,18 @@ class _Index:
 def _without_zeros(digits: str) -> str:
     """A spreadsheet turns the id 000123 into 123. The slash keeps this key apart from real names."""
     return "/" + digits.lstrip("0")
+
+
+def unnamed(files: Collection[Parts], names: Collection[str]) -> list[Parts]:
+    """The files whose paths end in none of the names, with or without an extension."""
+    named = set(map(_keys, names))
+
+    def is_named(parts: Parts) -> bool:
+        *folders, name = map(name_key, parts)
+        lasts = name, name.rpartition(".")[0]
+        return any((*folders[cut:], last) in named for cut in range(len(parts)) for last in lasts)
+
+    return [parts for parts in files if not is_named(parts)]
 
 
 def _with_slashes(name: str) -> str:

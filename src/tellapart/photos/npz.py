@@ -63,9 +63,9 @@ def read_npz(file: Path) -> Gathered:
     labelled: list[tuple[int, Split | None, tuple[str, ...] | None]] = []
     start = 0
     with _archive(file) as archive:
-        listed = next((archive[key] for key in _NAME_KEYS if key in archive), None)
-        names = None if listed is None else [_text(name) for name in listed.ravel().tolist()]
-        for stack in _stacks(file, _version(file)):
+        stacks = _stacks(file, _version(file))
+        names = _class_names(archive, [stack.rows for stack in stacks])
+        for stack in stacks:
             if stack.split == "test" and not stack.label_keys and start:
                 gathered.notes.append(f"'{stack.key}' has no labels, so its pictures are not used.")
             else:
@@ -86,6 +86,17 @@ def read_npz(file: Path) -> Gathered:
     if not gathered.samples:
         raise DataError(f"'{file}' has no labelled pictures. Fill in its labels.")
     return gathered
+
+
+def _class_names(archive: Any, rows: list[int]) -> list[str] | None:
+    """An array with an entry for each picture, such as its file name, does not name the classes."""
+    for key in _NAME_KEYS:
+        if key in archive:
+            names = [_text(name) for name in archive[key].ravel().tolist()]
+            doubtful = key == "names" or len(set(names)) < len(names)
+            if not (doubtful and len(names) in (*rows, sum(rows))):
+                return names
+    return None
 
 
 def _labels(

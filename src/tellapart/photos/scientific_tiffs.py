@@ -19,6 +19,8 @@ def read_values(file: BinaryIO) -> NDArray[Any]:
     file.seek(0)
     with tifffile.TiffFile(file) as tiff:
         page = tiff.pages.first
+        if not page.imagewidth or not page.imagelength:
+            raise ValueError("the page's tags are lost")
         check_size(page.imagewidth, page.imagelength)
         grey_or_rgb = page.photometric in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB)
         if not grey_or_rgb or page.samplesperpixel > 4 or page.imagedepth > 1:

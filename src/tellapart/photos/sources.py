@@ -11,7 +11,7 @@ from tellapart.photos.cifar import batches_in, read_batches
 from tellapart.photos.folders import read_class_folders
 from tellapart.photos.formats import SIGNATURE_BYTES, format_of, has_photo_suffix
 from tellapart.photos.gathering import Gathered
-from tellapart.photos.label_tables import read_label_table
+from tellapart.photos.label_tables import open_table, read_label_table
 from tellapart.photos.metadata import read_metadata
 from tellapart.photos.tables import TABLE_SUFFIXES
 from tellapart.photos.walking import Listing, is_project, walk
@@ -32,7 +32,9 @@ def open_source(source: Path, options: SourceOptions, progress: Progress) -> Pho
         if not source.exists():
             raise DataError(f"There is no folder or file '{source}': check the path.")
         read = _read_folder if source.is_dir() else _read_file
-        return read(source, options, progress).photo_set()
+        gathered = read(source, options, progress)
+    gathered.infer_sides()
+    return gathered.photo_set()
 
 
 def find_photos(paths: Sequence[Path], progress: Progress) -> list[Sample]:
@@ -65,7 +67,7 @@ def _read_file(file: Path, options: SourceOptions, progress: Progress) -> Gather
         raise DataError(
             f"'{file}' is not a labelled set: give class folders, a CSV or Excel table, or an .npz file."
         )
-    return read_label_table(file, options, progress)
+    return read_label_table(open_table(file, options), options, progress)
 
 
 def _read_folder(folder: Path, options: SourceOptions, progress: Progress) -> Gathered:

@@ -1,6 +1,7 @@
 """Several tags in one cell: `rust; miner`, `rust, miner`, `["rust", "miner"]` or `rust miner`."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 
 from tellapart.photos.names import name_key
@@ -35,6 +36,16 @@ def looks_like_lists(classes: Collection[str]) -> str | None:
     """A class whose name is other classes' names joined, if there is one."""
     known = set(map(name_key, classes))
     return next((name for name in sorted(classes) if len(_known_parts(name, known)) > 1), None)
+
+
+def commas_are_in_names(cells: Collection[str]) -> bool:
+    """Tags recur in other company. The parts of a name such as `tench, Tinca tinca` do not."""
+    if any(_is_bracketed(cell) or set(cell) & set(_SEPARATORS) - {","} for cell in cells):
+        return False
+    lists = {tuple(map(name_key, _tidy(cell.split(",")))) for cell in cells}
+    counts = Counter(part for parts in lists for part in set(parts))
+    recurs = [any(counts[part] > 1 for part in parts) for parts in lists if len(parts) > 1]
+    return sum(recurs) < len(recurs) / 2
 
 
 def _known_parts(name: str, known: set[str]) -> tuple[str, ...]:

@@ -14,6 +14,9 @@ from tellapart.photos.formats import (
 from tellapart.photos.names import natural_key
 from tellapart.records.progress import Progress
 
+PROJECT_DATABASE = "project.db"
+DEMO_MARKER = ".tellapart-demo"
+
 _SYSTEM_NAMES = {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "system volume information"}
 _STAGE = "Finding photos"
 _REPORT_EVERY = 500
@@ -35,7 +38,7 @@ class Listing:
 
 
 def is_project(folder: Path) -> bool:
-    return os.path.isfile(folder / "project.db")  # noqa: PTH113 (`Path.is_file` raises without permission)
+    return os.path.isfile(folder / PROJECT_DATABASE)  # noqa: PTH113 (`Path.is_file` raises if forbidden)
 
 
 def walk(root: Path, progress: Progress) -> Listing:
@@ -69,7 +72,7 @@ def _visit(
                 listing.files.append(Found(here, "it is a link to something that is not there"))
         elif entry.is_dir():
             real = os.path.realpath(entry)
-            if real not in above and not is_project(Path(entry)):
+            if real not in above and not _is_ours(Path(entry)):
                 _visit(entry.path, here, above | {real}, listing, progress)
         elif not entry.is_file() or suffix in SIDECAR_SUFFIXES:
             continue
@@ -81,6 +84,10 @@ def _visit(
             listing.files.append(Found(here))
             if len(listing.files) % _REPORT_EVERY == 0:
                 progress(_STAGE, len(listing.files), None)
+
+
+def _is_ours(folder: Path) -> bool:
+    return is_project(folder) or os.path.isfile(folder / DEMO_MARKER)  # noqa: PTH113 (as above)
 
 
 def _is_hidden(name: str) -> bool:
