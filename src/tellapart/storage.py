@@ -1,6 +1,8 @@
 """Writing a file so that a crash or a full disk leaves the old one whole."""
 
+import errno
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,12 +20,16 @@ def replacing(path: Path) -> Iterator[Path]:
             yield path
             return
         final = path.resolve()
+        if final.exists() and not os.access(final, os.W_OK):
+            raise PermissionError(errno.EACCES, "it is read-only")
         final.parent.mkdir(parents=True, exist_ok=True)
         draft = final.with_name(f".{final.name}.{os.getpid()}.part")
         try:
             yield draft
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
+            if final.exists():
+                shutil.copymode(final, draft)
             draft.replace(final)
         finally:
             draft.unlink(missing_ok=True)

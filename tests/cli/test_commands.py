@@ -75,6 +75,8 @@ def test_awkward_labels_stay_text_and_the_table_reads_back(new_photos, tmp_path)
         ("predict PROJECT one --top 0", "1 or more"),
         ("predict PROJECT --csv one/circle/0.png one/circle/1.png", "Will not write"),
         ("audit one --html one/circle/0.png", "Will not write"),
+        ("predict PROJECT one --csv report.html", "Will not write"),
+        (f"predict PROJECT one --csv {'x' * 300}", "xxx"),
         ("test empty", "not a project"),
         ("demo --out one", "something other than the demo"),
     ],
@@ -146,3 +148,10 @@ def test_the_demo_trains_predicts_and_finds_what_it_planted(tmp_path):
 
 def test_the_demo_runs_on_the_users_own_photos(new_photos, tmp_path):
     assert as_json("demo", "--photos", new_photos, cwd=tmp_path)["classes"] == list(SHAPES)
+
+
+def test_a_score_on_one_class_is_called_recall_and_absent_classes_are_named(trained, new_photos, tmp_path):
+    shutil.copytree(new_photos / "circle", tmp_path / "circle")
+    assert "Recall of 'circle'" in command("evaluate", trained[0], tmp_path).stdout
+    shutil.copytree(new_photos / "square", tmp_path / "square")
+    assert "No photo has 'triangle'" in command("evaluate", trained[0], tmp_path).stdout

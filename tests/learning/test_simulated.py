@@ -7,6 +7,7 @@ import pytest
 from scipy.special import softmax
 
 from tellapart.errors import SettingError
+from tellapart.learning.calibration import probabilities_of
 from tellapart.learning.catching import fit_leans
 from tellapart.learning.class_scores import balanced_accuracy
 from tellapart.learning.splits import assign_folds
@@ -50,7 +51,7 @@ def fitted(development, catch=None):
 
 
 def recalls(fit, fresh):
-    answers = fit.head.linear.scores(fresh.features).argmax(1)
+    answers = probabilities_of(fit.head.linear.scores(fresh.features), "classes", fit.head.leans).argmax(1)
     return np.array([(answers[own] == column).mean() for column, own in enumerate(fresh.truth.T)])
 
 

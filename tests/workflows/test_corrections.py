@@ -85,3 +85,28 @@ def test_a_single_class_can_still_be_audited(source, tmp_path):
     for name in ("1.png", "2.png", "twin.png"):
         shutil.copy(source / "square" / name, tmp_path / "one/square")
     assert "duplicate" in {finding.kind for finding in tellapart.audit(tmp_path / "one").findings}
+
+
+@pytest.mark.parametrize("given_sides", [False, True])
+def test_decisions_made_before_the_first_run_do_not_shape_its_test(photos, new_photos, tmp_path, given_sides):
+    source = tmp_path / "set"
+    shutil.copytree(photos, source / "train" if given_sides else source)
+    if given_sides:
+        shutil.copytree(new_photos, source / "test")
+    circles = sorted(file.relative_to(source).as_posix() for file in source.rglob("circle/*.png"))
+    rows = [f"{locator},{('exclude', 'square', 'keep')[n % 3]}" for n, locator in enumerate(circles)]
+    (tmp_path / "table.csv").write_text("\n".join(["path,decision", *rows]))
+    train(source, tmp_path / "plain")
+    run = train(source, tmp_path / "corrected", corrections=tmp_path / "table.csv")
+
+    sealed = located(tmp_path / "plain", "test")
+    plain, corrected = (stored(tmp_path / name, "labels", "locator") for name in ("plain", "corrected"))
+    assert located(tmp_path / "corrected", "test") == sealed
+    assert [corrected[locator] for locator in sealed] == [plain[locator] for locator in sealed]
+    assert f"corrections relabelled {run.relabelled} photos" in (
+        tmp_path / "corrected/report.html"
+    ).read_text("utf-8")
+
+    final = tellapart.train(source, tmp_path / "corrected", final=True)
+    assert (final.counts.excluded, final.relabelled) == (len(circles[::3]), len(circles[1::3]))
+    assert final.counts.found == final.counts.training + final.counts.excluded

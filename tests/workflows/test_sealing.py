@@ -162,3 +162,58 @@ def test_evaluating_sealed_photos_counts_as_a_look(photos, project):
     assert (evaluation.look, evaluation.score.photos) == (1, len(located(project, "test")))
     train(photos, project)
     assert tellapart.test(project).look == 2
+
+
+def test_evaluating_sealed_photos_that_left_the_source_is_still_a_look(source, project, tmp_path):
+    tellapart.test(project)
+    for locator in located(project, "test"):
+        (tmp_path / "aside" / locator).parent.mkdir(parents=True, exist_ok=True)
+        (source / locator).rename(tmp_path / "aside" / locator)
+    assert train(source, project).earlier_looks == 1
+    assert tellapart.evaluate(project, tmp_path / "aside").look == 2
+
+
+def converted(source, target):
+    """Every photo as a JPEG under another name. Returns the old locator of each new one."""
+    was = {}
+    for number, file in enumerate(sorted(source.rglob("*.png"), reverse=True)):
+        was[locator := f"{file.parent.name}/x{number}.jpg"] = file.relative_to(source).as_posix()
+        (target / locator).parent.mkdir(parents=True, exist_ok=True)
+        Image.open(file).save(target / locator, quality=95)
+    return was
+
+
+def test_converting_and_renaming_every_photo_moves_none(photos, project, tmp_path):
+    sealed, was = located(project, "test"), converted(photos, tmp_path / "jpegs")
+    train(tmp_path / "jpegs", project)
+    assert sorted(was[locator] for locator in located(project, "test")) == sealed
+
+
+def test_evaluate_knows_copies_without_the_photos_or_the_cache(source, tmp_path, monkeypatch):
+    train(source, tmp_path / "out", test_fraction=0)
+    converted(source, tmp_path / "jpegs")
+    shutil.rmtree(source)
+    monkeypatch.setenv("TELLAPART_CACHE", str(tmp_path / "cold"))
+    with pytest.raises(DataError, match="trained on them"):
+        tellapart.evaluate(tmp_path / "out", tmp_path / "jpegs")
+
+
+def test_groups_are_remembered_so_that_new_photos_follow_them(source, tmp_path):
+    train(source, tmp_path / "out", group_by=r"(\w+/)\d*(\d)\.png")
+    new = draw_set(tmp_path / "new", 10, seed=13, prefix="7")
+    assert any("your groups" in note for note in tellapart.evaluate(tmp_path / "out", new).notes)
+
+    run = train(shutil.copytree(new, source, dirs_exist_ok=True), tmp_path / "out")
+    sides = stored(tmp_path / "out", "side", "locator")
+    assert run.counts.test == 30
+    assert len({(locator.split("/")[0], locator[-5], side) for locator, side in sides.items()}) == 30
+    assert train(source, tmp_path / "out", group_by="none").settings.group_by == ()
+
+
+def test_one_class_alone_is_never_the_test_set(source, tmp_path):
+    shutil.rmtree(source / "triangle")
+    for file in sorted((source / "square").iterdir())[10:]:
+        file.unlink()
+    run = train(source, tmp_path / "out")
+    assert run.counts.test == 0
+    assert any("No test set" in note and "'square'" in note for note in run.notes)

@@ -56,3 +56,12 @@ def test_the_table_of_predictions_has_a_column_a_tag_and_reads_back(tagged, tmp_
     )
     (tmp_path / "alone.onnx").write_bytes((folder / "project/model.onnx").read_bytes())
     assert tellapart.evaluate(tmp_path / "alone.onnx", tmp_path / "answers.csv").accuracy == 1
+
+
+def test_a_tags_threshold_moves_in_the_file_as_it_does_in_the_scores(tagged, tmp_path):
+    run = train(tagged[0] / "tags.csv", tmp_path, size=42, catch={"square": 1})
+    assert run.catches[0].lean > 0
+    assert run.validation.tags[1].recall == 1
+    scored = tellapart.evaluate(tmp_path, tagged[0] / "tags.csv").predictions
+    for twin, prediction in zip(scored, tellapart.predict(tmp_path, [p.path for p in scored]), strict=True):
+        assert prediction.probabilities == pytest.approx(twin.probabilities, abs=1e-5)

@@ -2,6 +2,7 @@ import errno
 import hashlib
 import json
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -219,17 +220,53 @@ def test_given_groups_stay_within_one_side_and_one_fold(photos, tmp_path):
     assert [part.value for part in run.validation.slices] == list(SHAPES)
 
 
-def test_thresholds_live_in_the_model_file(photos, trained, new_photos, tmp_path):
-    run = train(photos, tmp_path, accept_at=0.6, catch={"Square": 1.0}, size=28)
-    plain = train(photos, tmp_path / "../plain", size=28)
+def test_thresholds_live_in_the_model_file(photos, tmp_path):
+    run = train(photos, tmp_path / "leaning", accept_at=0.6, catch={"Square": 1.0}, size=28)
+    plain = train(photos, tmp_path / "plain", size=28)
     assert run.catches[0].recall.value == 1 > plain.validation.classes[1].recall
-    model = tellapart.load(tmp_path)
-    assert model.metadata.thresholds.leans == {"square": run.catches[0].lean}
-    for leaning, unmoved in zip(
-        model.predict(new_photos), tellapart.predict(tmp_path / "../plain", new_photos), strict=True
-    ):
-        assert leaning.probabilities["square"] >= unmoved.probabilities["square"]
+    assert [catch.label for catch in tellapart.test(tmp_path / "leaning").catches] == ["square"]
+
+    others, caught = draw_set(tmp_path / "others", 40, seed=12), 0
+    answers = [tellapart.predict(tmp_path / name, others) for name in ("leaning", "plain")]
+    scored = tellapart.evaluate(tmp_path / "leaning", others).predictions
+    for leaning, unmoved, twin in zip(*answers, scored, strict=True):
+        assert leaning.probabilities == pytest.approx(twin.probabilities, abs=1e-5)
         assert leaning.status in ("unfamiliar", "accepted" if leaning.probability >= 0.6 else "unsure")
+        if leaning.label == unmoved.label:
+            assert leaning.probabilities == unmoved.probabilities
+        else:
+            caught += 1
+            assert (leaning.label, leaning.probability < 0.51) == ("square", True)
+    assert caught > 0
+
+
+def test_options_that_are_dropped_are_named_and_numpy_numbers_are_numbers(new_photos, tmp_path):
+    train(new_photos, tmp_path, fit="pad", seed=np.int64(1), accept_at=np.float64(0.8))
+    assert (
+        "The run before had --fit and --accept-at, and this one does not."
+        in train(new_photos, tmp_path).notes
+    )
+
+
+def test_a_first_run_that_fails_late_can_be_run_again(new_photos, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", lambda *_: signal.raise_signal(signal.SIGINT))
+        with pytest.raises(KeyboardInterrupt):
+            train(new_photos, tmp_path / "out")
+    assert train(new_photos, tmp_path / "out").number == 1
+
+
+def test_a_decisions_table_that_is_open_in_excel_does_not_stop_a_run(new_photos, tmp_path, monkeypatch):
+    train(new_photos, tmp_path)
+    replace = Path.replace
+
+    def unless_locked(draft, target):
+        if target.name == "decisions.csv":
+            raise PermissionError(errno.EACCES, "in use")
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", unless_locked)
+    assert train(new_photos, tmp_path).decisions == "decisions-2.csv"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Which photos are copies of one picture."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tellapart.learning.copies.originals import originals
@@ -10,20 +12,29 @@ from tellapart.networks.layout import meaning_columns
 from tellapart.records.arrays import Ints
 from tellapart.records.examined import Examined
 from tellapart.records.pictures import sizes_of, sketches_of, swatches_of
+from tellapart.records.samples import PhotoFacts
 
 
 def find_copies(photos: Examined) -> Ints:
     """A partition in which copies share a number, from 0. Labels, names and order play no part."""
     if len(photos) < 2:
         return np.arange(len(photos))
-    by_content = np.array(sorted(range(len(photos)), key=photos.hashes.__getitem__))
-    # Equal pixels are one picture however many there are, whatever else their files hold.
-    same = numbered((photos.facts[row].sketch, photos.facts[row].swatch) for row in by_content)
-    distinct = photos.subset(by_content[firsts(same)])
-    pictures = Pictures(
-        sketches=sketches_of(distinct.facts),
-        swatches=swatches_of(distinct.facts),
-        sizes_px=sizes_of(distinct.facts),
+    return copies_by_pixels(
+        photos.facts, photos.hashes, Directions(photos.features, meaning_columns(photos.recipe))
     )
-    meanings = Directions(distinct.features, meaning_columns(photos.recipe)).of(slice(None))
-    return numbered(originals(pictures, meanings)[same][np.argsort(by_content)].tolist())
+
+
+def copies_by_pixels(
+    facts: Sequence[PhotoFacts], hashes: Sequence[str], meanings: Directions | None = None
+) -> Ints:
+    """Without `meanings`, which say where to look for them, more cropped copies are missed."""
+    by_content = np.array(sorted(range(len(facts)), key=hashes.__getitem__))
+    # Equal pixels are one picture however many there are, whatever else their files hold.
+    same = numbered((facts[row].sketch, facts[row].swatch) for row in by_content)
+    rows = by_content[firsts(same)]
+    distinct = [facts[row] for row in rows]
+    pictures = Pictures(
+        sketches=sketches_of(distinct), swatches=swatches_of(distinct), sizes_px=sizes_of(distinct)
+    )
+    found = originals(pictures, meanings.of(slice(None))[rows] if meanings is not None else None)
+    return numbered(found[same][np.argsort(by_content)].tolist())

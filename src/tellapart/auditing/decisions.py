@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tellapart.auditing.matching import SampleFinder
 from tellapart.auditing.verdicts import Verdict, VerdictReader
-from tellapart.errors import DataError
+from tellapart.errors import DataError, StorageError
 from tellapart.photos.columns import PATH_HEADERS, columns_called
 from tellapart.photos.labels import LABEL_HEADERS
 from tellapart.photos.names import name_key, quoted
@@ -37,7 +37,7 @@ def write_decisions(path: Path, findings: Iterable[Finding], root: Path) -> Path
         if finding.kind not in NOTHING_TO_DECIDE:
             for photo in zip(finding.paths, finding.labels, strict=True):
                 flagged[photo].append(finding)
-    rows = (
+    rows = [
         (
             _relative(photo, root),
             label,
@@ -47,10 +47,15 @@ def write_decisions(path: Path, findings: Iterable[Finding], root: Path) -> Path
             " ".join(dict.fromkeys(finding.reason for finding in found)),
         )
         for (photo, label), found in flagged.items()
-    )
+    ]
     names = (path if number == 1 else path.with_stem(f"{path.stem}-{number}") for number in count(1))
-    target = next(filter(_may_be_replaced, names))
-    write_csv(target, _COLUMNS, rows)
+    for target in filter(_may_be_replaced, names):
+        try:
+            write_csv(target, _COLUMNS, rows)
+            break
+        except StorageError:
+            if not target.is_file():  # One that exists may only be open in Excel, which locks it.
+                raise
     return target
 
 
@@ -87,7 +92,7 @@ def read_decisions(path: Path, photo_set: PhotoSet) -> list[Decision]:
 
 def _relative(photo: str, root: Path) -> str:
     try:
-        return printable(os.path.relpath(photo, root).replace(os.sep, "/"))
+        return printable(os.path.relpath(photo, printable(str(root))).replace(os.sep, "/"))
     except ValueError:  # On another drive.
         return printable(photo)
 

@@ -57,8 +57,11 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A narrow encoding must not lose the result.
     try:
-        app(prog_name="tellapart")
-    except TellapartError as error:
+        try:
+            app(prog_name="tellapart")
+        finally:
+            sys.stdout.flush()
+    except (TellapartError, OSError) as error:
         from tellapart.cli.terminal import inert
 
         typer.echo(f"Error: {inert(str(error))}", err=True)

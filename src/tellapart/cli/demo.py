@@ -37,10 +37,9 @@ def demo(
             "\nA few of the photos that it learned from, to show what `tellapart predict` gives:\n", "bold"
         )
     show_predictions(result.predictions, top=1)
-    terminal.section(
-        "Try next",
+    terminal.commands(
+        f"Open {result.project / REPORT} in a browser. Try next",
         [
-            f"Open {terminal.argument(result.project / REPORT)} in a browser.",
             f"tellapart test {project}",
             f"tellapart train {source} --out {project} --catch "
             f"{terminal.argument(result.run.classes[0] + '=0.95')}",

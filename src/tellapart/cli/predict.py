@@ -15,11 +15,11 @@ def predict(
 ) -> None:
     """Label photos, and say how far each answer can be trusted."""
     from tellapart.cli import terminal
-    from tellapart.cli.showing_predictions import check_csv, deliver_predictions
+    from tellapart.cli.showing_predictions import STDOUT, check_csv, deliver_predictions
     from tellapart.workflows.loading import load
 
     check_csv(csv, json, *photos)
     loaded = load(model)
-    with terminal.showing_progress() as progress:
+    with terminal.showing_progress(silent=csv == STDOUT) as progress:
         predictions = loaded.stream(photos, top=top, progress=progress)
         deliver_predictions(predictions, loaded.columns(top), csv=csv, json=json)

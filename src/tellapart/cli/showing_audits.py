@@ -24,13 +24,12 @@ def show_audit(audit: Audit, html: Path | None, project: Path | None) -> None:
     steps = [
         f"Look at the photos in {html}." if html else "To see the photos side by side, add --html audit.html."
     ]
-    if audit.decisions:
-        source, out, table = map(terminal.argument, (audit.source, project or "DIR", audit.decisions))
-        steps.append(
-            f"Fill in the decision column of {audit.decisions} with keep, exclude or the right label."
+    if audit.findings:
+        terminal.section(
+            "What to do next", [*steps, f"In {audit.decisions}, decide on keep, exclude or the right label."]
         )
-        steps.append(f"tellapart train {source} --out {out} --corrections {table}")
-    terminal.section("What to do next", steps if audit.findings else [])
+        source, out, table = map(terminal.argument, (audit.source, project or "DIR", audit.decisions))
+        terminal.commands("Then", [f"tellapart train {source} --out {out} --corrections {table}"])
 
 
 def _line(finding: Finding) -> str:

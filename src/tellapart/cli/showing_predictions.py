@@ -9,29 +9,30 @@ from pathlib import Path
 from tellapart.cli import terminal
 from tellapart.errors import SettingError
 from tellapart.models.answering import TOP_SHOWN
+from tellapart.pages.album import shared_folder
 from tellapart.photos.tables import write_csv
 from tellapart.records.predictions import TAG_SEPARATOR, Prediction, PredictionColumns
 from tellapart.wording import counted, percent
 from tellapart.workflows.outputs import check_output
 
-_STDOUT = Path("-")
+STDOUT = Path("-")
 _FEW_PHOTOS = 3
 _NAMED_AT_MOST = 10
 
 
 def check_csv(csv: Path | None, json: bool, *inputs: Path) -> None:
-    if csv == _STDOUT and json:
+    if csv == STDOUT and json:
         raise SettingError("--csv - and --json both print their result: give --csv a file.")
-    if csv and csv != _STDOUT:
+    if csv and csv != STDOUT:
         check_output(csv, *inputs)
 
 
 def write_predictions(predictions: Iterable[Prediction], columns: PredictionColumns, csv: Path) -> bool:
     """True if the rows went to stdout, where nothing else may then go."""
-    if csv == _STDOUT and isinstance(sys.stdout, io.TextIOWrapper):
+    if csv == STDOUT and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    write_csv(sys.stdout if csv == _STDOUT else csv, columns.headers(), map(columns.row, predictions))
-    return csv == _STDOUT
+    write_csv(sys.stdout if csv == STDOUT else csv, columns.headers(), map(columns.row, predictions))
+    return csv == STDOUT
 
 
 def deliver_predictions(
@@ -67,8 +68,19 @@ def deliver_predictions(
 
 
 def show_predictions(predictions: Sequence[Prediction], *, top: int) -> None:
-    rows = (row for prediction in predictions for row in _rows(prediction, top))
+    folder = _shown_folder(predictions)
+    rows = (row for prediction in predictions for row in _rows(prediction, folder, top))
     terminal.table(["photo", "label", "probability", "status"], rows, numbers=["probability"])
+
+
+def _shown_folder(predictions: Sequence[Prediction]) -> str:
+    """The folder that the photos share, said once so that their names fit a line."""
+    folder = (
+        shared_folder(prediction.path or "" for prediction in predictions) if len(predictions) > 1 else ""
+    )
+    if folder:
+        terminal.say(f"In {folder}")
+    return folder
 
 
 def show_mistakes(predictions: Sequence[Prediction]) -> None:
@@ -76,9 +88,10 @@ def show_mistakes(predictions: Sequence[Prediction]) -> None:
     if not wrong:
         return
     terminal.say(f"\nThe most confident of {counted(len(wrong), 'mistake')}", "bold")
+    folder = _shown_folder(wrong)
     rows = (
         [
-            str(p.path),
+            str(p.path).removeprefix(folder),
             p.label or "(no tags)",
             percent(p.probability or 0),
             TAG_SEPARATOR.join(f"{t.label} (rank {t.rank}, {percent(t.probability)})" for t in p.truth)
@@ -89,8 +102,8 @@ def show_mistakes(predictions: Sequence[Prediction]) -> None:
     terminal.table(["photo", "answer", "probability", "true label"], rows, numbers=["probability"])
 
 
-def _rows(prediction: Prediction, top: int) -> Iterator[list[str]]:
-    path = prediction.path or ""
+def _rows(prediction: Prediction, folder: str, top: int) -> Iterator[list[str]]:
+    path = (prediction.path or "").removeprefix(folder)
     if prediction.probability is None:
         yield [path, "", "", f"unreadable: {prediction.reason}"]
         return

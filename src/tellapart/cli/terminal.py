@@ -17,7 +17,7 @@ from rich.progress import Progress as Bars
 from rich.table import Table
 from rich.text import Text
 
-from tellapart.records.progress import Progress
+from tellapart.records.progress import Progress, no_progress
 
 _CONTROL_CODES = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _LOG_EVERY_S = 5
@@ -36,6 +36,13 @@ def argument(path: object) -> str:
 def say(text: str = "", style: str = "") -> None:
     console = _console()
     console.print(Text(inert(text), style), soft_wrap=not console.is_terminal)
+
+
+def commands(title: str, lines: Sequence[str]) -> None:
+    """Never wrapped by us, so that they can be pasted."""
+    say(f"\n{title}", "bold")
+    for line in lines:
+        _console().print(Text(f"  {inert(line)}"), soft_wrap=True)
 
 
 def section(title: str, lines: Sequence[str]) -> None:
@@ -70,7 +77,7 @@ def print_json(result: object) -> None:
 
 
 @contextmanager
-def showing_progress() -> Iterator[Progress]:
+def showing_progress(*, silent: bool = False) -> Iterator[Progress]:
     """A bar in a terminal. Elsewhere, a line every few seconds."""
     console = Console(stderr=True)
     columns = (
@@ -100,7 +107,7 @@ def showing_progress() -> Iterator[Progress]:
             current, shown_at = stage, time.monotonic()
 
     try:
-        yield report
+        yield no_progress if silent else report
     finally:
         bars.live.stop()
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, log_softmax, softmax
 
+from tellapart.learning.decisions import leaned
 from tellapart.learning.intervals import balanced_weights
 from tellapart.learning.partitions import members
 from tellapart.records.arrays import Floats, Ints, Mask
@@ -26,7 +27,9 @@ class Calibration:
         return scores * self.scale.astype(np.float32) + self.offset.astype(np.float32)
 
 
-def probabilities_of(logits: Floats, task: Task) -> Floats:
+def probabilities_of(logits: Floats, task: Task, leans: Floats | None = None) -> Floats:
+    if leans is not None and leans.any():
+        logits = leaned(logits, leans, task)
     probabilities: Floats = softmax(logits, axis=1) if task == "classes" else expit(logits)
     return probabilities
 

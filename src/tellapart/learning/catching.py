@@ -18,10 +18,7 @@ _CLEAR_OF_A_TIE = 1e-3
 
 
 def fit_leans(logits: Floats, truth: Mask, task: Task, targets: Mapping[int, float]) -> Floats:
-    """[classes]: the least to add to held-out logits so that each target class reaches its recall.
-
-    A lean on the logit keeps the answer the most probable class, so every runtime agrees on it.
-    """
+    """[classes]: the least to add to held-out logits for each target class to reach its recall."""
     leans = np.zeros(logits.shape[1], np.float32)
     for _ in range(_ROUNDS):  # Leaning towards one class can take photos from another.
         moved = False
@@ -42,6 +39,10 @@ def fit_leans(logits: Floats, truth: Mask, task: Task, targets: Mapping[int, flo
     )
 
 
+def leans_of(by_label: Mapping[str, float], classes: Sequence[str]) -> Floats:
+    return np.array([by_label.get(label, 0) for label in classes], np.float32)
+
+
 def describe_catches(
     logits: Floats,
     leans: Floats,
@@ -51,6 +52,8 @@ def describe_catches(
     classes: Sequence[str],
     targets: Mapping[int, float],
 ) -> tuple[Catch, ...]:
+    """For the targets that these photos can test: some must have the label, and some not."""
+    targets = {column: recall for column, recall in targets.items() if 0 < truth[:, column].mean() < 1}
     if not targets:
         return ()
     before, after = (chosen(probabilities_of(x, task), task) for x in (logits, logits + leans))

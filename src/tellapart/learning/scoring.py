@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -40,4 +41,4 @@ def score(
             slices.append(
                 Slice(by=by, value=names[rows[0]], photos=len(rows), score=part.value, interval=part.interval)
             )
-    return replace(whole, slices=tuple(slices))
+    return replace(whole, slices=tuple(slices), absent=tuple(compress(classes, answers.truth.sum(0) == 0)))

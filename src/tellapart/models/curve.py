@@ -35,7 +35,7 @@ def _point(development: Development, fit: Fit, parts: int, seed: int) -> CurvePo
         if sum(sizes) >= _PHOTOS_FOR_A_STEADY_POINT or len(learned) < 2 or not truth[scored[outside]].any():
             continue
         scores = development.ridge(learned).linear.scores(development.features.subset(scored[outside]))
-        logits = fit.calibration.logits(scores) + fit.leans
+        logits = fit.calibration.logits(scores) + fit.head.leans
         if development.task == "classes":
             logits[:, ~truth[learned].any(0)] = -np.inf
         dependence = development.dependence(development.groups).subset(outside)

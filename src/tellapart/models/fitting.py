@@ -32,7 +32,6 @@ class HeldOut:
 class Fit:
     head: Head
     calibration: Calibration
-    leans: Floats
     catches: tuple[Catch, ...]
     folds: Ints
     new_day: HeldOut
@@ -70,7 +69,6 @@ def fit(development: Development, *, accept_at: float, catch: Mapping[int, float
     return Fit(
         head=_head(development, ridge, calibration, leans, beyond, accept_at),
         calibration=calibration,
-        leans=leans,
         catches=describe_catches(
             logits[scored], leans, truth[scored], dependence, task, development.classes, catch
         ),
@@ -87,7 +85,7 @@ def refit(chosen: Fit, everything: Development) -> Head:
         everything,
         everything.ridge(),
         chosen.calibration,
-        chosen.leans,
+        head.leans,
         head.unfamiliar_beyond,
         head.accept_at,
     )
@@ -112,8 +110,9 @@ def _head(
         linear=Linear(
             centre=linear.centre,
             weights=linear.weights * calibration.scale.astype(np.float32),
-            bias=calibration.logits(linear.bias) + leans,
+            bias=calibration.logits(linear.bias),
         ),
+        leans=leans,
         centres=familiarity.centres_of(development.features.copy(columns), development.truth),
         token_columns=columns,
         unfamiliar_beyond=beyond,

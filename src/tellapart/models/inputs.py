@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from io import IOBase
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -25,7 +26,13 @@ Photos: TypeAlias = Photo | Iterable[Photo]
 
 def each_photo(photos: Photos, progress: Progress) -> Iterator[Sample | InMemory]:
     """One item a picture. A folder gives its photos, and a 4-D array its rows."""
+    if isinstance(photos, bytes | IOBase):
+        raise DataError(
+            "A photo is a path, a Pillow image or an array: open a file's bytes with `PIL.Image.open`."
+        )
     if isinstance(photos, str | os.PathLike):
+        if not os.fspath(photos):
+            raise DataError("The path of a photo is empty.")
         yield from find_photos([Path(photos)], progress)
     elif isinstance(photos, Sample):
         yield photos

@@ -9,6 +9,7 @@ from tellapart.learning.partitions import parts_per_class
 from tellapart.models.development import Development
 from tellapart.photos.names import quoted
 from tellapart.records.arrays import Ints, Mask
+from tellapart.records.runs import GroupRule
 from tellapart.records.samples import Task
 
 
@@ -38,7 +39,7 @@ def check_two_classes(task: Task, classes: Sequence[str]) -> None:
         )
 
 
-def check_scorable(development: Development) -> None:
+def check_scorable(development: Development, rules: Sequence[GroupRule] = ()) -> None:
     """Refuses a set on which no held-out score can be had."""
     classes = development.classes
     check_two_classes(development.task, classes)
@@ -52,7 +53,9 @@ def check_scorable(development: Development) -> None:
         name, photos = classes[lone[0]], int(development.truth[:, lone[0]].sum())
         has = "only one photo" if photos == 1 else f"{photos:,} photos, all in one group"
         others = f" (as with {quoted([classes[column] for column in lone[1:]])})" if len(lone) > 1 else ""
+        made = "; ".join(rule.description for rule in rules if rule.rule != "look_alikes")
+        why = f" The groups here are: {made}." if made and photos > 1 else ""
         raise DataError(
             f"'{name}' has {has}{others}, so none can be held out to score the model: "
-            "add photos of it from another day, place or object."
+            f"add photos of it from another day, place or object.{why}"
         )

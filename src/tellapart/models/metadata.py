@@ -19,7 +19,7 @@ STATUSES: tuple[Status, ...] = ("accepted", "unsure", "unfamiliar")
 
 @dataclass(frozen=True, kw_only=True)
 class Thresholds:
-    """For people to read: the graph applies them itself."""
+    """The graph applies these itself."""
 
     accept_at: float
     unfamiliar_beyond: float

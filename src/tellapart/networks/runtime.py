@@ -9,6 +9,8 @@ from typing import TypeAlias, TypeVar
 
 from loky import cpu_count
 
+from tellapart.records.text import printable
+
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, on import.
 import onnxruntime
 
@@ -35,6 +37,8 @@ def open_session(model: bytes | Path) -> Session:
     # Both would keep a buffer for every photo size that they meet.
     options.enable_mem_pattern = False
     options.enable_cpu_mem_arena = False
+    if isinstance(model, Path) and printable(str(model)) != str(model):  # It takes only Unicode paths.
+        model = model.read_bytes()
     return Session(model, options, providers=["CPUExecutionProvider"])
 
 

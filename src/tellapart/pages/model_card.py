@@ -1,7 +1,14 @@
 """How a run was made: the facts to reproduce it, and a methods paragraph."""
 
 from tellapart.learning.ridge import PENALTY
-from tellapart.pages.sentences import baseline, measure_name, unscored_sentences
+from tellapart.pages.sentences import (
+    baseline,
+    correction_sentences,
+    measure_name,
+    only_class,
+    unscored_sentences,
+)
+from tellapart.photos.names import quoted
 from tellapart.records.framing import WHOLE_PHOTO, Fit, View
 from tellapart.records.runs import AnyRun
 from tellapart.records.scores import Score
@@ -100,6 +107,7 @@ def _validation(run: AnyRun) -> list[str]:
         kept,
         "Performance was estimated by leave-one-group-out cross-validation on "
         f"{counted(score.photos, 'photo')} in {counted(score.groups, 'group')}.",
+        *correction_sentences(run),
         *unscored_sentences(run),
         "Intervals are Clopper–Pearson intervals at an effective sample size that allows for the groups "
         "and, in cross-validation, for its correlated errors.",
@@ -118,6 +126,10 @@ def _results(run: AnyRun) -> list[str]:
     ]
     if run.test is not None:
         test = run.test.score
+        if only := only_class(test):
+            name = f"the recall of '{clipped(only)}', its only class,"
+        elif test.absent:
+            name = f"{name} without {quoted(test.absent)}, of which it had no photos,"
         earlier = counted(run.test.look - 1, "earlier run")
         caveat = (
             f"; this was a second look, after {earlier} had been tested on it" if run.test.look > 1 else ""

@@ -98,7 +98,7 @@ def _measures(score: AnyScore) -> dict[tuple[str, str], Entry]:
 def by_label(run: AnyRun) -> Table:
     """Each class or tag with its counts and its held-out scores."""
     headings, scored = _label_scores(run.validation)
-    sealed = run.counts.test > 0
+    sealed = any(count.test for count in run.class_counts)
     rows = []
     for count in run.class_counts:
         counts = [count.training, count.groups, count.test][: 3 if sealed else 2]

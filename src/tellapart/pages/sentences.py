@@ -19,26 +19,6 @@ from tellapart.wording import (
     setting_text,
 )
 
-__all__ = [
-    "acceptance_sentence",
-    "baseline",
-    "calibration_sentence",
-    "catch_sentences",
-    "counts_sentence",
-    "curve_sentence",
-    "findings_sentence",
-    "group_sentences",
-    "interval_text",
-    "measure_name",
-    "next_steps",
-    "opening_sentence",
-    "percent",
-    "run_line",
-    "score_sentence",
-    "summary",
-    "unscored_sentences",
-]
-
 _SCORES_AGREE_WITHIN = 0.02
 _SCORES_FAR_APART = 0.08
 _SMALL_SET_PHOTOS = 65
@@ -59,10 +39,19 @@ def baseline(score: AnyScore) -> float:
 
 
 def score_sentence(score: AnyScore) -> str:
+    figure = f"{estimate_text(score.value, score.interval)} on {counted(score.photos, 'photo')}"
+    if only := only_class(score):
+        return (
+            f"Recall of '{only}' is {figure}. No photo has another class, so false alarms are not measured."
+        )
+    absent = f" No photo has {quoted(score.absent)}, so the score leaves that out." if score.absent else ""
     return (
-        f"{measure_name(score).capitalize()} is {estimate_text(score.value, score.interval)} "
-        f"on {counted(score.photos, 'photo')}; guessing scores {percent(baseline(score))}."
+        f"{measure_name(score).capitalize()} is {figure}; guessing scores {percent(baseline(score))}.{absent}"
     )
+
+
+def only_class(score: AnyScore) -> str | None:
+    return score.classes[0].label if isinstance(score, Score) and len(score.classes) == 1 else None
 
 
 def summary(run: AnyRun) -> list[str]:
@@ -72,6 +61,7 @@ def summary(run: AnyRun) -> list[str]:
         _headline(run.validation),
         _two_scores(run),
         *_test_warning(run),
+        *correction_sentences(run),
         *unscored_sentences(run),
         *_weak_spots(run.validation),
         acceptance_sentence(run.validation),
@@ -127,10 +117,18 @@ def _test_warning(run: AnyRun) -> list[str]:
     return ["The sealed test scored clearly lower, so these estimates are too high for photos like its own."]
 
 
+def correction_sentences(run: AnyRun) -> list[str]:
+    if not run.relabelled and not run.counts.excluded:
+        return []
+    return [
+        f"Before scoring, corrections relabelled {counted(run.relabelled, 'photo')} and excluded "
+        f"{run.counts.excluded:,}. Where they followed a model's suggestions, that flatters the "
+        "held-out scores."
+    ]
+
+
 def unscored_sentences(run: AnyRun) -> list[str]:
-    score = run.validation
-    scored = {part.label for part in (score.classes if isinstance(score, Score) else score.tags)}
-    missing = [label for label in run.classes if label not in scored]
+    missing = run.validation.absent
     if not missing:
         return []
     verb = "is" if len(missing) == 1 else "are"
@@ -249,10 +247,15 @@ def _catch_sentence(catch: Catch) -> str:
 
 def opening_sentence(opening: Opening[AnyScore]) -> str:
     sentence = score_sentence(opening.score)
+    sentence = f"{sentence[0].lower()}{sentence[1:]}" + "".join(
+        f" It finds {rate_text(catch.recall)} of '{catch.label}', with a false alarm on "
+        f"{rate_text(catch.false_alarms)} of the others."
+        for catch in opening.catches
+    )
     if opening.look == 1:
-        return f"Sealed test of run {opening.run}: {sentence[0].lower()}{sentence[1:]}"
+        return f"Sealed test of run {opening.run}: {sentence}"
     return (
-        f"Sealed test of run {opening.run}, second look: {sentence[0].lower()}{sentence[1:]} "
+        f"Sealed test of run {opening.run}, second look: {sentence} "
         f"The test set had been opened for {counted(opening.look - 1, 'earlier run')}, "
         "so choices made since may flatter this score."
     )
@@ -353,7 +356,10 @@ def _test_step(run: AnyRun) -> list[str]:
         return [
             "There is no sealed test set. Check the model on new labelled photos with `tellapart evaluate`."
         ]
+    again = (
+        " They have been opened before, so that will be marked as a second look." if run.earlier_looks else ""
+    )
     return [
         f"This run has not been scored on the {counted(run.counts.test, 'sealed test photo')}. "
-        "When you have finished making changes, run `tellapart test`."
+        f"When you have finished making changes, run `tellapart test`.{again}"
     ]

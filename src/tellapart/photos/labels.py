@@ -16,7 +16,8 @@ from tellapart.records.samples import SourceOptions, Task
 
 _CLASS_HEADERS = ("label", "class", "category", "classname", "labelname", "categoryname")
 _LIST_HEADERS = ("tags", "labels")
-_LIKELY_HEADERS = ("target", "species", "breed", "diagnosis", "type", "classes", "classid", "tag")
+_SUBJECT_HEADERS = ("target", "species", "breed", "diagnosis")
+_LIKELY_HEADERS = (*_SUBJECT_HEADERS, "type", "classes", "classid", "tag")
 LABEL_HEADERS = (*_CLASS_HEADERS, *_LIST_HEADERS, *_LIKELY_HEADERS)
 _ASIDES = (
     "id",
@@ -58,7 +59,7 @@ class Labels:
 
 def has_label_column(table: Table) -> bool:
     """Whether a header says outright that it holds labels. `type` or `species` may be beside the point."""
-    return bool(columns_called(table, (*_CLASS_HEADERS, *_LIST_HEADERS)))
+    return bool(columns_called(table, (*_CLASS_HEADERS, *_LIST_HEADERS, *_SUBJECT_HEADERS)))
 
 
 def is_predictions(table: Table) -> bool:

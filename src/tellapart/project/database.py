@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.resources import files
@@ -15,8 +15,9 @@ from safetensors.numpy import load, save
 from tellapart.errors import ProjectError
 from tellapart.project.corrections import Correction, CorrectionKey
 from tellapart.project.stored import StoredAnswers, StoredRun, StoredSample
+from tellapart.records.examined import Examined
 from tellapart.records.runs import AnyRun, Opening, Run
-from tellapart.records.samples import PhotoHeader, Sample, Side, SourceOptions
+from tellapart.records.samples import PhotoFacts, PhotoHeader, Sample, Side, SourceOptions
 from tellapart.records.scores import AnyScore, Score, TagsScore
 from tellapart.records.text import printable
 
@@ -78,7 +79,8 @@ class Database:
     def samples(self, number: int) -> list[StoredSample]:
         root = Path(self._one("SELECT root FROM runs WHERE number = ?", number))
         rows = self._connection.execute(
-            "SELECT locator, array_row, labels, columns, path, content, header, samples.side, known_group, "
+            "SELECT locator, array_row, labels, columns, given_group, path, content, header, "
+            "samples.side, known_group, "
             "held_group, fold FROM samples JOIN contents ON content = hash WHERE run = ? ORDER BY position",
             [number],
         )
@@ -90,16 +92,17 @@ class Database:
                     row=row,
                     labels=_labels(labels),
                     columns=msgspec.json.decode(columns),
+                    group=given,
                 ),
                 path=path,
                 content=content,
-                header=msgspec.json.decode(header, type=PhotoHeader),
+                header=_header(header),
                 side=side,
                 known_group=known,
                 group=group,
                 fold=fold,
             )
-            for locator, row, labels, columns, path, content, header, side, known, group, fold in rows
+            for locator, row, labels, columns, given, path, content, header, side, known, group, fold in rows
         ]
 
     def answers(self, number: int, measured_on: Literal["validation", "test"]) -> StoredAnswers | None:
@@ -126,8 +129,35 @@ class Database:
             for content, given, only_at, exclude, labels in rows
         }
 
-    def openings(self) -> int:
+    def facts(self, contents: Container[str]) -> dict[str, PhotoFacts]:
+        query = (
+            "SELECT hash, header, sketch, swatch, sharpness FROM contents JOIN likenesses ON content = hash"
+        )
+        return {
+            content: PhotoFacts(header=_header(header), sketch=sketch, swatch=swatch, sharpness=sharpness)
+            for content, header, sketch, swatch, sharpness in self._connection.execute(query)
+            if content in contents
+        }
+
+    def looks(self) -> int:
+        """How many runs have been scored on sealed photos."""
         return int(self._one("SELECT count(*) FROM openings"))
+
+    def add_look(self, number: int) -> int:
+        """Which look at the test set this run's is. A run has only one."""
+        self._connection.execute(
+            "INSERT OR IGNORE INTO openings VALUES (?, ?, NULL)", (number, self.looks() + 1)
+        )
+        return int(self._one("SELECT look FROM openings WHERE run = ?", number))
+
+    def add_likenesses(self, photos: Examined) -> None:
+        self._connection.executemany(
+            "INSERT OR IGNORE INTO likenesses VALUES (?, ?, ?, ?)",
+            (
+                (content, f.sketch, f.swatch, f.sharpness)
+                for content, f in zip(photos.hashes, photos.facts, strict=True)
+            ),
+        )
 
     def add_run(self, stored: StoredRun) -> None:
         run, execute_many = stored.run, self._connection.executemany
@@ -150,7 +180,7 @@ class Database:
             ),
         )
         execute_many(
-            "INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((run.number, position, *_sample_row(s)) for position, s in enumerate(stored.samples)),
         )
         answers = {"validation": stored.validation, "test": stored.test}
@@ -170,7 +200,9 @@ class Database:
         )
 
     def add_opening(self, opening: Opening[AnyScore]) -> None:
-        self._connection.execute("INSERT INTO openings VALUES (?, ?)", (opening.run, _json(opening)))
+        self._connection.execute(
+            "UPDATE openings SET record = ? WHERE run = ?", (_json(opening), opening.run)
+        )
 
     def _one(self, query: str, *parameters: object) -> Any:
         return next(iter(self._connection.execute(query, parameters).fetchone() or ()), None)
@@ -179,7 +211,7 @@ class Database:
 def _sample_row(stored: StoredSample) -> tuple[object, ...]:
     sample = stored.sample
     place = (stored.content, sample.locator, sample.row, stored.path)
-    grouping = (stored.side, stored.known_group, stored.group, stored.fold)
+    grouping = (sample.group, stored.side, stored.known_group, stored.group, stored.fold)
     return (*place, _json(sample.labels), _json(dict(sample.columns)), *grouping)
 
 
@@ -195,6 +227,10 @@ def _json(value: object) -> str:
 
 def _text_of(path: Path) -> str:
     return printable(str(path.absolute()))
+
+
+def _header(text: str) -> PhotoHeader:
+    return msgspec.json.decode(text, type=PhotoHeader)
 
 
 def _labels(text: str) -> tuple[str, ...]:

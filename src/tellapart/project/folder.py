@@ -1,17 +1,20 @@
 """Opening a project folder, one process at a time."""
 
 import hashlib
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from tellapart.errors import ProjectError, StorageError
+from tellapart.photos.walking import PROJECT_DATABASE, is_project
 from tellapart.project.database import Database
-from tellapart.project.layout import DATABASE, MODEL
+from tellapart.project.layout import MODEL
 from tellapart.records.progress import Progress
 from tellapart.storage import DRAFT_PATTERN, explaining_failure
 
@@ -35,16 +38,12 @@ class Project:
         return self.number_of(self.folder / MODEL)
 
 
-def is_project(folder: Path) -> bool:
-    return (folder / DATABASE).is_file()
-
-
 def check_out_folder(folder: Path) -> None:
     """Refuses a place where training could overwrite someone's files."""
     with explaining_failure(folder):
         if is_project(folder) or not folder.exists():
             return
-        if not folder.is_dir() or {entry.name for entry in folder.iterdir()} - _LEFT_BY_THE_SYSTEM:
+        if not folder.is_dir() or not _holds_only(folder, set()):
             raise ProjectError(
                 f"'{folder}' holds something other than a project: give --out a new or empty folder."
             )
@@ -52,42 +51,61 @@ def check_out_folder(folder: Path) -> None:
 
 @contextmanager
 def open_project(folder: Path, progress: Progress, *, create: bool = False) -> Iterator[Project]:
-    """What is not committed when the block ends is undone, and a project with no run is removed."""
+    """What is not committed when the block ends is undone, and a failed first run leaves nothing."""
     if not create and not is_project(folder):
         raise ProjectError(f"'{folder}' is not a project: give a folder that `tellapart train --out` wrote.")
-    made_folder, lock = not folder.exists(), FileLock(folder / _LOCK)
+    made_folder, path = not folder.exists(), folder / PROJECT_DATABASE
     with explaining_failure(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        _acquire(lock, progress)
-    empty = False
     try:
-        with closing(sqlite3.connect(folder / DATABASE)) as connection:
-            database = Database(connection, folder / DATABASE)
-            for draft in folder.glob(DRAFT_PATTERN):  # Left by a killed run.
-                draft.unlink()
+        with _locked(folder, progress):
+            new = not path.exists()
             try:
-                yield Project(folder, database)
-            finally:
-                connection.rollback()
-                empty = database.last_number() == 0
-    except sqlite3.OperationalError as error:
-        raise StorageError(
-            f"Cannot write '{folder / DATABASE}' ({error}): check that the disk has room and that you may "
-            "write there."
-        ) from error
-    except sqlite3.DatabaseError as error:
-        raise ProjectError(
-            f"'{folder / DATABASE}' is damaged ({error}): restore it from a backup, or train into "
-            "a new folder."
-        ) from error
+                with _explained(path), closing(sqlite3.connect(path)) as connection:
+                    yield Project(folder, Database(connection, path))
+            except BaseException:
+                if new and _holds_only(folder, {PROJECT_DATABASE}):
+                    path.unlink(missing_ok=True)
+                raise
     finally:
-        if empty:
-            (folder / DATABASE).unlink()
-        lock.release()
-        if empty and made_folder:
-            with suppress(OSError):
+        with suppress(OSError):
+            if made_folder and _holds_only(folder, set()):
                 (folder / _LOCK).unlink(missing_ok=True)
                 folder.rmdir()
+
+
+def _holds_only(folder: Path, names: set[str]) -> bool:
+    return {entry.name for entry in folder.iterdir()} <= names | _LEFT_BY_THE_SYSTEM
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise StorageError(
+            f"Cannot write '{path}' ({error}): check that the disk has room and that you may write there."
+        ) from error
+    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        raise ProjectError(
+            f"'{path}' is damaged ({error}): restore it from a backup, or train into a new folder."
+        ) from error
+
+
+@contextmanager
+def _locked(folder: Path, progress: Progress) -> Iterator[None]:
+    if not os.access(folder, os.W_OK):  # It can still be read, and nothing here can change it.
+        yield
+        return
+    lock = FileLock(folder / _LOCK)
+    with explaining_failure(folder):
+        _acquire(lock, progress)
+    try:
+        for draft in folder.glob(DRAFT_PATTERN):  # Left by a killed run.
+            draft.unlink()
+        yield
+    finally:
+        lock.release()
 
 
 def _acquire(lock: FileLock, progress: Progress) -> None:

@@ -18,7 +18,7 @@ from tellapart.records.examined import Examined
 from tellapart.records.groups import Grouping
 from tellapart.records.pictures import swatches_of
 from tellapart.records.runs import GroupRule
-from tellapart.records.samples import SKETCH_SIDE_PX
+from tellapart.records.samples import SKETCH_SIDE_PX, PhotoHeader, Sample
 
 _RuleName = Literal["given", "copies", "exposures", "day", "burst", "look_alikes"]
 
@@ -33,7 +33,7 @@ def find_groups(
     """
     copies = numbered(copies.tolist())
     distinct = _one_of_each(copies, photos.hashes)
-    values, notes = _given(photos, group_by)
+    values, notes = given_groups(photos.samples, photos.headers, group_by)
     given, pictures = numbered(values), photos.subset(distinct)
     sure_pairs, likely_pairs = _exposure_pairs(pictures, [values[row] for row in distinct])
     exposures = _exposures(distinct[sure_pairs], copies, join(given, copies))
@@ -74,16 +74,17 @@ def _one_of_each(copies: Ints, hashes: Sequence[str]) -> Ints:
     return by_content[np.sort(np.unique(copies[by_content], return_index=True)[1])]
 
 
-def _given(photos: Examined, group_by: Sequence[str]) -> tuple[Sequence[Hashable], list[str]]:
-    columns = [values_by(photos.samples, photos.headers, key) for key in group_by] or [
-        [sample.group for sample in photos.samples]
-    ]
+def given_groups(
+    samples: Sequence[Sample], headers: Sequence[PhotoHeader], group_by: Sequence[str]
+) -> tuple[Sequence[Hashable], list[str]]:
+    """Each photo's group as the user gives it, or None, and notes on those that have none."""
+    columns = [values_by(samples, headers, key) for key in group_by] or [[sample.group for sample in samples]]
     values = [None if None in row else row for row in zip(*columns, strict=True)]
     notes = []
     for key, column in zip(group_by or ["group"], columns, strict=True):
         if (missing := column.count(None)) and (group_by or any(column)):
             notes.append(
-                f"{missing:,} of {len(photos):,} photos {'has' if missing == 1 else 'have'} no value for "
+                f"{missing:,} of {len(samples):,} photos {'has' if missing == 1 else 'have'} no value for "
                 f"{quoted([key])}, so only the other rules can group {'it' if missing == 1 else 'them'}."
             )
     return values, notes

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from tellapart.errors import ModelError
 
-DATABASE = "project.db"
 MODEL = "model.onnx"
 REPORT = "report.html"
 DECISIONS = "decisions.csv"

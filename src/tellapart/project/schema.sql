@@ -5,6 +5,14 @@ CREATE TABLE contents (
     header TEXT NOT NULL  -- JSON: size, format, camera and time
 ) WITHOUT ROWID;
 
+-- Enough of each picture to know a copy of it when the file itself has gone.
+CREATE TABLE likenesses (
+    content TEXT PRIMARY KEY REFERENCES contents,
+    sketch BLOB NOT NULL,  -- 64 x 64 grey bytes
+    swatch BLOB NOT NULL,  -- 16 x 16 RGB bytes
+    sharpness REAL NOT NULL
+);
+
 CREATE TABLE runs (
     number INTEGER PRIMARY KEY,
     task TEXT NOT NULL,
@@ -26,6 +34,7 @@ CREATE TABLE samples (
     path TEXT NOT NULL,  -- As the user saw it
     labels TEXT NOT NULL,  -- JSON list, after corrections
     columns TEXT NOT NULL,  -- JSON: its row in a label table
+    given_group TEXT,  -- From the table's own column
     side TEXT NOT NULL CHECK (side IN ('train', 'test', 'left_out')),
     known_group INTEGER,  -- These three are numbered within a side
     held_group INTEGER,
@@ -43,7 +52,8 @@ CREATE TABLE answers (
 
 CREATE TABLE openings (
     run INTEGER PRIMARY KEY REFERENCES runs,
-    record TEXT NOT NULL  -- JSON: when, which look, and the score
+    look INTEGER NOT NULL,  -- From 1
+    record TEXT  -- JSON: when, and the score. NULL if only `evaluate` has scored sealed photos
 );
 
 CREATE TABLE corrections (

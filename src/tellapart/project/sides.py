@@ -1,7 +1,8 @@
 """Which photos train and which are sealed for the test. A photo never changes sides."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -35,19 +36,8 @@ class Sides:
     """Test photos, with those of them that are left out of this run."""
     notes: tuple[str, ...]
 
-
-def remembered_sides(
-    photos: Examined, sides: Mapping[str, Side], last_seen: Mapping[str, str]
-) -> list[Side | None]:
-    """A file that was edited in place, if only in its metadata, keeps the side of the one it replaced."""
-    present = set(photos.hashes)
-    replaced = {place: sides.get(content) for place, content in last_seen.items() if content not in present}
-    by_content = {
-        content: side
-        for sample, content in zip(photos.samples, photos.hashes, strict=True)
-        if sample.split is None and (side := replaced.get(sample.locator))
-    }
-    return [sides.get(content) or by_content.get(content) for content in photos.hashes]
+    def subset(self, kept: Mask) -> "Sides":
+        return replace(self, train=self.train[kept], test=self.test[kept], sealed=self.sealed[kept])
 
 
 def assign_sides(
@@ -117,10 +107,13 @@ def _seal(
     """Which of the undecided photos join the test set."""
     groups, counted = grouping.groups, firsts(repeats(grouping.links["copies"], truth))
     spare = can_spare_test_photos(truth, groups, counted)
+    small = list(compress(classes, ~spare))
     too_few = f"under {FEWEST_PHOTOS_TO_TEST} photos or under {FEWEST_GROUPS_TO_TEST} groups"
-    if spare.mean() < 0.5:
+    # Photos of one class alone could not show that a model tells classes apart.
+    if spare.mean() < 0.5 or (spare.sum() < 2 and (truth.sum(1) == 1).all()):
         note = (
-            f"No test set was sealed, because most classes have {too_few}: add photos from other "
+            f"No test set was sealed, because {quoted(small)} {'has' if len(small) == 1 else 'have'} "
+            f"{too_few}: add photos from other "
             "days to get one."
         )
         return np.zeros(len(test), bool), [] if test.any() else [note]
@@ -133,7 +126,7 @@ def _seal(
     chosen = following | choose_test_photos(kinds, groups, free, wanted, settings.seed)
     if not (test | chosen).any():
         return chosen, ["No test set was sealed, because no group of new photos can be spared from training."]
-    if small := [name for name, can in zip(classes, spare, strict=True) if not can]:
+    if small:
         return chosen, [f"No new test photos were taken from {quoted(small)}, with {too_few}."]
     return chosen, []
 

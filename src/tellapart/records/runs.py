@@ -86,6 +86,8 @@ class Opening(Scored, Generic[ScoreT]):
     look: int
     """1 for the first run that was tested. A later look may be flattered by choices made in between."""
     score: ScoreT
+    catches: tuple[Catch, ...] = ()
+    """What the moved thresholds did on the test photos."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,6 +120,10 @@ class Run(Tabular, Generic[ScoreT]):
     """Sentences about what was assumed or could not be done."""
     weights: tuple[WeightsCredit, ...]
     versions: dict[str, str]
+    relabelled: int = 0
+    """Training photos that the user's corrections gave another label."""
+    earlier_looks: int = 0
+    """How many runs had been scored on the sealed photos before this one."""
     decisions: str | None = None
     """The name of the table, in the project folder, in which to act on the findings."""
     test: Opening[ScoreT] | None = None

@@ -95,6 +95,8 @@ class Score(Tabular):
     reliability: tuple[ReliabilityBin, ...]
     acceptance: Acceptance
     slices: tuple[Slice, ...] = ()
+    absent: tuple[str, ...] = ()
+    """The model's labels that none of these photos has, which the score says nothing about."""
 
     @property
     def value(self) -> float:
@@ -141,6 +143,8 @@ class TagsScore(Tabular):
     reliability: tuple[ReliabilityBin, ...]
     acceptance: Acceptance
     slices: tuple[Slice, ...] = ()
+    absent: tuple[str, ...] = ()
+    """The model's labels that none of these photos has, which the score says nothing about."""
 
     @property
     def value(self) -> float:
@@ -184,7 +188,7 @@ class Catch:
     label: str
     target_recall: float
     lean: float
-    """Added to the class's logit, so its odds are multiplied by exp(lean). Zero if no move was needed."""
+    """The class wins if its logit is within this of winning. Zero if no move was needed."""
     recall: Rate
     false_alarms: Rate
     """The share of the other classes' photos that get this label."""

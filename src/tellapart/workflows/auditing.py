@@ -1,7 +1,6 @@
 """`audit`: what is wrong with a labelled set."""
 
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from tellapart.auditing.decisions import write_decisions
@@ -13,14 +12,14 @@ from tellapart.networks.cache import Cache
 from tellapart.networks.extractor import Extractor
 from tellapart.pages.audit import render_audit
 from tellapart.photos.sources import open_source
-from tellapart.project.attributes import check_keys
 from tellapart.project.folder import open_project
 from tellapart.records.findings import Audit
 from tellapart.records.progress import Progress, no_progress
-from tellapart.records.runs import Effort, Settings
+from tellapart.records.runs import Effort
 from tellapart.records.text import printable
 from tellapart.storage import replacing
 from tellapart.workflows.examining import Examiner
+from tellapart.workflows.inheriting import check_groups, current_choices, settle
 from tellapart.workflows.outputs import check_output
 from tellapart.workflows.preparing import prepare
 from tellapart.workflows.region import region_fractions
@@ -47,23 +46,23 @@ def audit(
     `html` and `decisions` are files to write. With `project`, its corrections and settings apply,
     and its sealed photos are spared as the source's own test photos always are.
     """
-    for output in filter(None, (html, decisions)):
-        check_output(Path(output), Path(source))
+    for output, is_page in ((html, True), (decisions, False)):
+        if output:
+            check_output(Path(output), Path(source), page=is_page)
     with ExitStack() as stack:
-        database = stack.enter_context(open_project(Path(project), progress)).database if project else None
-        settings = (
-            database.run(database.last_number()).settings
-            if database and database.last_number()
-            else Settings()
-        )
-        settings = overridden(
-            settings, {"effort": effort, "group_by": names(group_by), "white_level": white_level}
-        )
-        check_settings(settings := replace(settings, test_fraction=0))
-        photo_set = open_source(
-            Path(source), source_options(root, label_column, path_column, tag_column), progress
-        )
-        check_keys(photo_set.samples, settings.group_by)
+        opened = stack.enter_context(open_project(Path(project), progress)) if project else None
+        database, (before, options) = opened.database if opened else None, current_choices(opened)
+        asked = {
+            "effort": effort,
+            "group_by": names(group_by),
+            "white_level": white_level,
+            "test_fraction": 0,
+        }
+        settings, _ = settle(asked, before, keep_all=True)
+        check_settings(settings)
+        options = overridden(options, vars(source_options(root, label_column, path_column, tag_column)))
+        photo_set = open_source(Path(source), options, progress)
+        check_groups(photo_set.samples, settings, asked=bool(group_by))
         extractor = Extractor(recipe_for(settings, region_fractions(settings.region, photo_set.samples)))
         examiner = Examiner(extractor, stack.enter_context(Cache()), progress)
         prepared = prepare(photo_set, examiner, settings, database, None, progress, look_alikes=False)
@@ -80,19 +79,19 @@ def audit(
             printable(str(write_decisions(Path(decisions), findings, photo_set.root))) if decisions else None
         )
         if html:
-            by_path = {sample.path: sample for sample in prepared.photos.samples}
+            by_path = {sample.path: sample for sample in prepared.split.photos.samples}
             page = render_audit(
                 printable(str(source)),
                 found,
                 findings,
-                lambda path: prepared.photos.thumbnail(by_path[path]) if path in by_path else None,
+                lambda path: prepared.split.photos.thumbnail(by_path[path]) if path in by_path else None,
                 table,
             )
             with replacing(Path(html)) as draft:
                 draft.write_bytes(page.encode())
 
     notes = list(prepared.notes)
-    if sealed := int(prepared.sides.sealed.sum()):
+    if sealed := int(prepared.split.sides.sealed.sum()):
         notes.append(f"Test photos ({sealed:,}) are checked only for being readable and for leaks.")
     if fit is None:
         notes.append("Labels were not checked: that needs two classes, each with photos from two groups.")

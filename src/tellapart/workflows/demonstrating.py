@@ -10,6 +10,7 @@ from PIL import ExifTags, Image
 
 from tellapart.errors import ProjectError
 from tellapart.photos.drawing import PART_KINDS, draw_part, draw_stray, new_batch
+from tellapart.photos.walking import DEMO_MARKER
 from tellapart.project.folder import open_project
 from tellapart.records.predictions import Predictions
 from tellapart.records.progress import Progress, no_progress
@@ -20,7 +21,6 @@ from tellapart.workflows.loading import load
 from tellapart.workflows.settings import PathLike
 from tellapart.workflows.training import train
 
-_MARKER = ".tellapart-demo"
 _DAYS = 20
 _PARTS_OF_A_KIND_A_DAY = 3
 _PREDICTIONS_SHOWN = 6
@@ -42,12 +42,12 @@ def demo(
     """Train and predict inside `out`, on drawn factory parts or on the labelled set `photos`."""
     folder = Path(out)
     with explaining_failure(folder):
-        if folder.exists() and not (folder / _MARKER).exists() and any(folder.iterdir()):
+        if folder.exists() and not (folder / DEMO_MARKER).exists() and any(folder.iterdir()):
             raise ProjectError(
                 f"'{folder}' holds something other than the demo: give --out a new or empty folder."
             )
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / _MARKER).touch()
+        (folder / DEMO_MARKER).touch()
         if photos is None:
             progress("Drawing parts", 0, None)
             for name, jpeg in _drawn_files():

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from tellapart.errors import DataError
 from tellapart.learning.calibration import probabilities_of
@@ -52,6 +52,7 @@ class PhotoClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         check_settings(settings)
         check_classification_targets(y)
+        check_consistent_length(y, groups)
         classes, labels = np.unique(column_or_1d(y), return_inverse=True)
         self.recipe_ = recipe_for(settings)
         features = self._features(X)
@@ -88,6 +89,8 @@ class PhotoClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _features(self, photos: Photos) -> Floats:
         if isinstance(photos, np.ndarray) and photos.ndim == 3:  # X is always many, so these are grey.
+            if photos.shape[2] in (1, 3, 4):
+                raise DataError(f"X has the shape {photos.shape}, which is one photo: give a list of them.")
             photos = list(photos)
         with Cache() as cache:
             return Examiner(Extractor(self.recipe_), cache, no_progress).features(

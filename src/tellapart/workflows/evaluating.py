@@ -11,6 +11,7 @@ import numpy as np
 from tellapart.auditing.copies import find_copies
 from tellapart.errors import DataError
 from tellapart.learning.calibration import probabilities_of
+from tellapart.learning.catching import leans_of
 from tellapart.learning.intervals import Dependence
 from tellapart.learning.partitions import firsts, repeats
 from tellapart.learning.scoring import score
@@ -21,19 +22,20 @@ from tellapart.networks.cache import Cache
 from tellapart.networks.extractor import Extractor
 from tellapart.photos.names import name_key, quoted
 from tellapart.photos.sources import open_source
+from tellapart.photos.walking import is_project
 from tellapart.project.attributes import check_keys, values_by
-from tellapart.project.folder import Project, is_project, open_project
+from tellapart.project.folder import open_project
 from tellapart.project.grouping import find_groups
-from tellapart.records.arrays import Ints, Mask
+from tellapart.records.arrays import Ints
 from tellapart.records.examined import Examined
 from tellapart.records.predictions import Evaluation, PredictionColumns, Predictions
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import Answers
-from tellapart.records.samples import PhotoSet, Sample, Skipped
+from tellapart.records.samples import PhotoSet, Sample
 from tellapart.records.scores import AnyScore
 from tellapart.workflows.examining import Examiner
 from tellapart.workflows.loading import load
-from tellapart.workflows.opening import open_test_set
+from tellapart.workflows.remembering import Seen, recognise
 from tellapart.workflows.settings import Names, PathLike, names, source_options
 
 
@@ -68,46 +70,53 @@ def evaluate(
             stack.enter_context(open_project(path.parent, progress)) if is_project(path.parent) else None
         )
         number = project.number_of(path) if project else None
-        examiner = Examiner(Extractor(metadata.framing, model_file), stack.enter_context(Cache()), progress)
-        if project and number:
-            photos, copies, skipped, trained, sealed = _beside_project(samples, examiner, project, number)
-        else:
+        if not number:
             samples, note = _without_a_project(samples)
-            photos, skipped = examiner.examine(samples)
-            copies = find_copies(photos) if photos else np.zeros(0, int)
-            trained = sealed = np.zeros(len(photos), bool)
             notes.append(note)
+        examiner = Examiner(Extractor(metadata.framing, model_file), stack.enter_context(Cache()), progress)
+        photos, skipped = examiner.examine(samples)
+        copies, truth = find_copies(photos), photos.truth(metadata.classes)
+        seen = (
+            recognise(photos, copies, project.database, number)
+            if project and number
+            else Seen.nothing(photos)
+        )
 
-        truth = photos.truth(metadata.classes)
-        rows = np.flatnonzero(firsts(repeats(copies, truth)) & ~trained)
+        rows = np.flatnonzero(firsts(repeats(copies, truth)) & ~seen.trained)
         if not truth[rows].any():
-            why = "the project trained on them" if trained.any() else "none can be read and has a label"
+            why = "the project trained on them" if seen.trained.any() else "none can be read and has a label"
             raise DataError(f"No photo in '{source}' can be scored, since {why}: give other labelled photos.")
-        if trained.any():
-            notes.append(
-                f"Left out, because the project learned from them or from a copy: {trained.sum():,} "
-                "of the photos."
-            )
-        if extra := int((~trained).sum()) - len(rows):
-            notes.append(f"Copies count once, so the score passes over {extra:,} of the photos.")
         result, predictions = _score(
             photos.subset(rows), copies[rows], model_file, metadata, names(group_by), names(report_by)
         )
-        opening = open_test_set(project, number) if project and number and sealed[rows].any() else None
-    if opening:
-        again = "" if opening.look == 1 else ", and is a second look at it"
-        notes.append(
-            f"These include sealed photos ({sealed[rows].sum():,}), so this opened the test set{again}."
-        )
+        look = None
+        if project and number and seen.sealed[rows].any():
+            look = project.database.add_look(number)
+            project.database.commit()
     return Evaluation(
         score=result,
         predictions=predictions,
-        trained_on=int(trained.sum()),
+        trained_on=int(seen.trained.sum()),
         unknown_labels=unknown,
-        look=opening.look if opening else None,
+        look=look,
         skipped=(*photo_set.skipped, *skipped),
-        notes=(*photo_set.notes, *notes),
+        notes=(*photo_set.notes, *notes, *_what_was_scored(seen, rows, look)),
     )
+
+
+def _what_was_scored(seen: Seen, rows: Ints, look: int | None) -> list[str]:
+    again = "" if look == 1 else ", and is a second look at it"
+    trained, related, sealed = seen.trained.sum(), seen.related[rows].sum(), seen.sealed[rows].sum()
+    notes = [
+        (trained, "Left out, because the project learned from them or from a copy: {:,} of the photos."),
+        (
+            (~seen.trained).sum() - len(rows),
+            "Copies count once, so the score passes over {:,} of the photos.",
+        ),
+        (related, "In one of your groups with training photos, which may flatter the score: {:,} photos."),
+        (sealed, f"These include sealed photos ({{:,}}), so this opened the test set{again}."),
+    ]
+    return [sentence.format(count) for count, sentence in notes if count]
 
 
 def _in_the_models_terms(
@@ -145,27 +154,6 @@ def _without_a_project(samples: list[Sample]) -> tuple[list[Sample], str]:
     )
 
 
-def _beside_project(
-    samples: Sequence[Sample], examiner: Examiner, project: Project, number: int
-) -> tuple[Examined, Ints, list[Skipped], Mask, Mask]:
-    """The photos and their copies, those skipped, those that were trained on and those that are sealed."""
-    stored, sides = project.database.samples(number), project.database.sides()
-    sides |= {
-        s.content: "train" for s in stored if s.side == "train"
-    }  # A final run learned from sealed ones too.
-    everything, skipped = examiner.examine(
-        [*samples, *(s.sample for s in stored)], [*examiner.identify(samples), *(s.content for s in stored)]
-    )
-    given = {id(sample) for sample in samples}
-    ours = np.array([id(sample) in given for sample in everything.samples], bool)
-    copies = find_copies(everything) if everything else np.zeros(0, int)
-    trained, sealed = (
-        np.isin(copies, copies[[sides.get(content) == side for content in everything.hashes]])[ours]
-        for side in ("train", "test")
-    )
-    return everything.subset(ours), copies[ours], skipped[: len(samples) - ours.sum()], trained, sealed
-
-
 def _score(
     photos: Examined,
     copies: Ints,
@@ -178,7 +166,9 @@ def _score(
     answers = Answers(
         paths=tuple(sample.path for sample in photos.samples),
         truth=photos.truth(metadata.classes),
-        probabilities=probabilities_of(logits, metadata.task),
+        probabilities=probabilities_of(
+            logits, metadata.task, leans_of(metadata.thresholds.leans, metadata.classes)
+        ),
         unfamiliar=statuses == STATUSES.index("unfamiliar"),
     )
     grouping = find_groups(photos, answers.truth, copies, group_by)

@@ -42,7 +42,7 @@ class Examiner:
     ) -> tuple[Examined, list[Skipped]]:
         """The readable samples, in order, and why each of the others was skipped.
 
-        Give `hashes` if `identify` has run already, or if a project remembers them.
+        Give `hashes` if `identify` has run already.
         """
         hashes = self.identify(samples) if hashes is None else hashes
         first = {h: s for h, s in zip(hashes[::-1], samples[::-1], strict=True) if isinstance(h, str)}

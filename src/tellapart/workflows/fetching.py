@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from tellapart.models.recipes import recipe_for
-from tellapart.networks.weights import WEIGHTS, download_weights, offline_file_name
+from tellapart.networks.weights import WEIGHTS, download_weights, locate_weights, offline_file_name
 from tellapart.records.runs import Effort, Settings
 from tellapart.storage import replacing
 from tellapart.workflows.settings import PathLike, check_settings
@@ -22,7 +22,7 @@ def fetch(to: PathLike | None = None, *, effort: Effort | None = None) -> list[P
         needed = [view.network for view in recipe_for(settings).views]
     paths = []
     for name in needed:
-        path = download_weights(name)
+        path = download_weights(name) if to else locate_weights(name)
         if to is not None:
             copy = Path(to) / offline_file_name(name)
             with replacing(copy) as draft:

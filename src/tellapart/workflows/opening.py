@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tellapart.errors import ProjectError
+from tellapart.learning.catching import describe_catches
 from tellapart.learning.intervals import Dependence
 from tellapart.learning.scoring import score
 from tellapart.networks.cache import Cache
@@ -17,10 +18,10 @@ from tellapart.project.layout import MODEL, REPORT
 from tellapart.project.stored import StoredAnswers, StoredSample
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import AnyRun, Opening
-from tellapart.records.scores import AnyScore
+from tellapart.records.scores import AnyScore, Catch
 from tellapart.storage import replacing
 from tellapart.workflows.examining import Examiner
-from tellapart.workflows.reporting import answers_of, report_of
+from tellapart.workflows.reporting import answers_of, leans_in, report_of
 from tellapart.workflows.settings import Names, PathLike, names
 
 
@@ -37,7 +38,7 @@ def test(
             raise ProjectError(
                 f"'{opened.folder / MODEL}' is missing, or no run of this project wrote it: train again."
             )
-        opening = open_test_set(opened, number, names(report_by))
+        opening = _open(opened, number, names(report_by))
         if opening is None:
             raise ProjectError(
                 f"'{project}' has no sealed test photos, as its set was too small or --test-fraction was 0: "
@@ -49,7 +50,7 @@ def test(
 test.__test__ = False  # type: ignore[attr-defined]  # Or pytest collects it wherever it is imported.
 
 
-def open_test_set(project: Project, number: int, report_by: tuple[str, ...] = ()) -> Opening[AnyScore] | None:
+def _open(project: Project, number: int, report_by: tuple[str, ...]) -> Opening[AnyScore] | None:
     """The only reader of a run's test answers. None if it has none."""
     database = project.database
     run = database.run(number)
@@ -60,37 +61,43 @@ def open_test_set(project: Project, number: int, report_by: tuple[str, ...] = ()
     if run.test and not report_by:
         return run.test
     samples = database.samples(tested)
-    result = _score(run, samples, sealed, report_by or run.settings.report_by)
+    result, catches = _score(run, samples, sealed, report_by or run.settings.report_by)
     if run.test:
         return replace(run.test, score=replace(run.test.score, slices=result.slices))
 
     now = datetime.now(UTC).replace(microsecond=0)
-    opening = Opening(run=tested, opened_at=now, look=database.openings() + 1, score=result)
+    opening = Opening(
+        run=tested, opened_at=now, look=database.add_look(tested), score=result, catches=catches
+    )
     database.add_opening(opening)
     database.commit()
-    if project.chosen_number() == number:
-        with Cache() as cache, replacing(project.folder / REPORT) as report:
-            examiner = Examiner(Extractor(run.recipe), cache, no_progress)
-            report.write_bytes(report_of(replace(run, test=opening), samples, validation, examiner))
+    with Cache() as cache, replacing(project.folder / REPORT) as report:
+        examiner = Examiner(Extractor(run.recipe), cache, no_progress)
+        report.write_bytes(report_of(replace(run, test=opening), samples, validation, examiner))
     return opening
 
 
 def _score(
     run: AnyRun, samples: list[StoredSample], sealed: StoredAnswers, report_by: tuple[str, ...]
-) -> AnyScore:
-    tested = [samples[position] for position in sealed.positions]
-    listed, headers = [stored.sample for stored in tested], [stored.header for stored in tested]
+) -> tuple[AnyScore, tuple[Catch, ...]]:
     check_keys([stored.sample for stored in samples], report_by)
-    return score(
-        answers_of(run, samples, sealed),
-        Dependence(
-            groups=np.array([stored.group for stored in tested]),
-            known=np.array([stored.known_group for stored in tested]),
-            cross_validated=False,
-        ),
+    tested, answers = [samples[position] for position in sealed.positions], answers_of(run, samples, sealed)
+    listed, headers = [stored.sample for stored in tested], [stored.header for stored in tested]
+    dependence = Dependence(
+        groups=np.array([stored.group for stored in tested]),
+        known=np.array([stored.known_group for stored in tested]),
+        cross_validated=False,
+    )
+    result = score(
+        answers,
+        dependence,
         task=run.task,
         classes=run.classes,
         accept_at=run.settings.accept_at,
         measured_on="test",
         slice_by={key: values_by(listed, headers, key) for key in report_by},
+    )
+    targets = {run.classes.index(catch.label): catch.target_recall for catch in run.catches}
+    return result, describe_catches(
+        sealed.logits, leans_in(run), answers.truth, dependence, run.task, run.classes, targets
     )

@@ -10,11 +10,12 @@ _NEVER_WRITTEN = (
 )
 
 
-def check_output(output: Path, *inputs: Path) -> None:
+def check_output(output: Path, *inputs: Path, page: bool = False) -> None:
     """`--csv *.jpg`, with the table's name forgotten, would otherwise replace the first photo."""
     if output.is_dir():
         raise SettingError(f"'{output}' is a folder: give the name of a file to write.")
-    if output.suffix.lower() in _NEVER_WRITTEN or _holds_a_photo(output):
+    other_kind = {".csv", ".tsv"} if page else {".html", ".htm"}
+    if output.suffix.lower() in _NEVER_WRITTEN | other_kind or _holds_a_photo(output):
         raise SettingError(
             f"Will not write to '{output}': give a name that ends in .csv for a table, or .html for a page."
         )

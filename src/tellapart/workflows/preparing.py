@@ -1,6 +1,7 @@
-"""The steps that training and auditing share: correct, examine, split and group."""
+"""The steps that training and auditing share: examine, split, correct and group."""
 
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -14,31 +15,44 @@ from tellapart.models.development import Development
 from tellapart.models.fitting import Fit
 from tellapart.models.labels import learnable_labels
 from tellapart.photos.names import natural_key
+from tellapart.project.corrections import Correction
 from tellapart.project.database import Database
 from tellapart.project.grouping import find_groups
-from tellapart.project.sides import Sides, assign_sides, remembered_sides
-from tellapart.records.arrays import Ints
+from tellapart.project.sides import Sides, assign_sides
+from tellapart.records.arrays import Ints, Mask
 from tellapart.records.examined import Examined
 from tellapart.records.findings import Finding
 from tellapart.records.groups import Grouping
 from tellapart.records.progress import Progress
 from tellapart.records.runs import Settings
 from tellapart.records.samples import PhotoSet, Skipped
-from tellapart.workflows.correcting import Corrected, correct
+from tellapart.workflows.correcting import Corrections, excluded_by, gather_corrections, relabel
 from tellapart.workflows.examining import Examiner
 from tellapart.workflows.region import check_one_frame_size
+from tellapart.workflows.remembering import remembered_sides
 
 _SETTLED_BY_A_DECISION = ("suspect_label", "off_topic", "poor_quality")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Prepared:
-    photo_set: PhotoSet
-    corrected: Corrected
+class Split:
+    """The readable photos that are not excluded, with their sides. Test photos keep the source's labels."""
+
     photos: Examined
-    """Every readable photo that is not excluded."""
     copies: Ints
     sides: Sides
+    corrections: list[Correction | None]
+    """Each photo's, whether applied or not."""
+    relabelled: int
+    excluded: int
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prepared:
+    photo_set: PhotoSet
+    corrections: Corrections
+    split: Split
     training: Examined
     grouping: Grouping
     """Of the training photos alone, so that nothing about a test photo reaches the model."""
@@ -47,7 +61,7 @@ class Prepared:
     notes: tuple[str, ...]
 
     def findings(self, fit: Fit | None) -> tuple[Finding, ...]:
-        task = self.development.task
+        task, split = self.development.task, self.split
         about_training = audit_photos(
             self.training,
             task=task,
@@ -55,15 +69,13 @@ class Prepared:
             grouping=self.grouping,
             probabilities=probabilities_of(fit.similar.logits, task) if fit else None,
         )
+        decided = {sample.path for sample in compress(split.photos.samples, split.corrections)}
         undecided = [
             finding
             for finding in about_training
-            if not (
-                finding.kind in _SETTLED_BY_A_DECISION
-                and self.corrected.decided_paths.issuperset(finding.paths)
-            )
+            if not (finding.kind in _SETTLED_BY_A_DECISION and decided.issuperset(finding.paths))
         ]
-        return ranked([*audit_sides(self.photos, self.copies, self.skipped), *undecided])
+        return ranked([*audit_sides(split.photos, split.copies, self.skipped), *undecided])
 
 
 def prepare(
@@ -71,53 +83,102 @@ def prepare(
     examiner: Examiner,
     settings: Settings,
     database: Database | None,
-    corrections: Path | None,
+    decisions: Path | None,
     progress: Progress,
     *,
     look_alikes: bool,
 ) -> Prepared:
-    known_sides = database.sides() if database else {}
     hashes = examiner.identify(photo_set.samples)
-    corrected = correct(
-        photo_set, hashes, database.corrections() if database else {}, known_sides, corrections
-    )
-    photos, unreadable = examiner.examine(corrected.samples, corrected.hashes)
+    corrections = gather_corrections(photo_set, hashes, database.corrections() if database else {}, decisions)
+    photos, unreadable = examiner.examine(photo_set.samples, hashes)
     if not photos:
         why = f" '{unreadable[0].path}' is one: {unreadable[0].reason}." if unreadable else ""
         raise DataError(f"None of the photos in '{photo_set.root}' can be used.{why}")
-    check_one_frame_size(settings.region, photos)
 
     progress("Finding copies and groups", 0, None)
-    labels = sorted(
-        {*photo_set.names, *(label for s in photos.samples for label in s.labels)}, key=natural_key
-    )
-    copies, truth = find_copies(photos), photos.truth(labels)
-    remembered = remembered_sides(photos, known_sides, database.contents_by_locator() if database else {})
-    sides = assign_sides(photos, truth, labels, copies, remembered, settings)
-    if not sides.train.any():
-        raise DataError(f"Every photo in '{photo_set.root}' is a test photo: add some to learn from.")
+    split = _split(photos, photo_set.names, corrections, database, settings)
+    if not split.sides.train.any():
+        raise DataError(
+            f"Every photo in '{photo_set.root}' is a test photo or excluded: add some to learn from."
+        )
+    check_one_frame_size(settings.region, split.photos)
 
-    training, truth = photos.subset(sides.train), truth[sides.train]
-    grouping = find_groups(training, truth, copies[sides.train], settings.group_by, look_alikes=look_alikes)
+    training, copies = split.photos.subset(split.sides.train), split.copies[split.sides.train]
+    labels = sorted(
+        {*photo_set.names, *(label for s in training.samples for label in s.labels)}, key=natural_key
+    )
+    truth = training.truth(labels)
+    grouping = find_groups(training, truth, copies, settings.group_by, look_alikes=look_alikes)
     learnable, label_notes = learnable_labels(photo_set.task, labels, truth, grouping.groups)
     return Prepared(
         photo_set=photo_set,
-        corrected=corrected,
-        photos=photos,
-        copies=copies,
-        sides=sides,
+        corrections=corrections,
+        split=split,
         training=training,
         grouping=grouping,
         development=Development(
             task=photo_set.task,
-            classes=tuple(labels[column] for column in np.flatnonzero(learnable)),
+            classes=tuple(compress(labels, learnable)),
             recipe=photos.recipe,
             features=training.features,
             truth=truth[:, learnable],
-            repeats=repeats(copies[sides.train], truth),
+            repeats=repeats(copies, truth),
             known=grouping.known,
             groups=grouping.groups,
         ),
         skipped=(*photo_set.skipped, *unreadable),
-        notes=(*photo_set.notes, *corrected.notes, *sides.notes, *grouping.notes, *label_notes),
+        notes=(*photo_set.notes, *split.notes, *grouping.notes, *label_notes),
+    )
+
+
+def _split(
+    photos: Examined,
+    labels: tuple[str, ...],
+    corrections: Corrections,
+    database: Database | None,
+    settings: Settings,
+) -> Split:
+    """Corrections mostly follow a model's opinion, so they neither choose nor change the test photos."""
+    copies, remembered, found = (
+        find_copies(photos),
+        remembered_sides(photos, database),
+        corrections.of(photos),
+    )
+
+    def sides_of(rows: Mask) -> Sides:
+        some = photos.subset(rows)
+        return assign_sides(
+            some, some.truth(labels), labels, copies[rows], list(compress(remembered, rows)), settings
+        )
+
+    kept = np.ones(len(photos), bool)
+    sides = sides_of(kept)
+    held_back = sum(map(bool, compress(found, sides.test)))
+    photos, changed = relabel(
+        photos, [None if sealed else c for c, sealed in zip(found, sides.sealed, strict=True)]
+    )
+    kept = ~excluded_by(found) | sides.test
+    if not kept.all() and any(sample.split == "test" for sample in compress(photos.samples, kept)):
+        sides = sides_of(
+            kept
+        )  # Nothing is drawn here, and an excluded training photo no longer bars its copy.
+    else:
+        sides = sides.subset(kept)
+
+    relabelled, excluded, notes = int(changed[kept].sum()), int((~kept).sum()), list(sides.notes)
+    if relabelled or excluded:
+        notes.append(f"Your corrections relabel {relabelled:,} of the photos and exclude {excluded:,}.")
+    if held_back:
+        notes.append(
+            f"So that no model's opinion shapes the test, corrections to sealed test photos ({held_back:,}) "
+            "apply only to a --final run. If you are sure of one, change it in the source."
+        )
+    return Split(
+        photos=photos.subset(kept),
+        copies=copies[kept],
+        sides=sides,
+        corrections=list(compress(found, kept)),
+        relabelled=relabelled,
+        excluded=excluded,
+        notes=tuple(notes),
     )

@@ -11,20 +11,20 @@ import numpy as np
 from tellapart.learning.calibration import probabilities_of
 from tellapart.learning.partitions import firsts, parts_per_class, repeats
 from tellapart.learning.scoring import score
-from tellapart.models.assembly import assemble, run_head
+from tellapart.models.assembly import assemble
 from tellapart.models.curve import learning_curve
 from tellapart.models.fitting import Fit, HeldOut, refit
 from tellapart.models.head import Head
-from tellapart.models.metadata import STATUSES, Metadata, Thresholds
+from tellapart.models.metadata import Metadata, Thresholds
 from tellapart.networks.weights import WEIGHTS
-from tellapart.photos.names import quoted
 from tellapart.project.attributes import values_by
-from tellapart.project.grouping import find_groups
-from tellapart.project.stored import StoredAnswers, StoredRun, StoredSample
+from tellapart.project.stored import StoredAnswers, StoredRun
 from tellapart.records.arrays import Ints
 from tellapart.records.runs import Answers, ClassCount, PhotoCounts, Run, Settings
-from tellapart.records.samples import Side, SourceOptions
+from tellapart.records.samples import SourceOptions
 from tellapart.records.scores import AnyScore, MeasuredOn
+from tellapart.workflows.correcting import excluded_by, relabel
+from tellapart.workflows.keeping import sealed_answers, stored_samples
 from tellapart.workflows.preparing import Prepared
 
 _LIBRARIES = ("tellapart", "numpy", "scipy", "pillow", "onnxruntime")
@@ -42,7 +42,7 @@ class Recorder:
         prepared, fit, development = self.prepared, self.fit, self.prepared.development
         model_file = self._assemble(fit.head)
         validation = self._score(fit.new_day, development.groups, "validation")
-        test, test_notes = self._sealed_answers(model_file)
+        test, test_notes = sealed_answers(prepared, model_file)
         run = Run(
             number=number,
             created_at=datetime.now(UTC).replace(microsecond=0),
@@ -62,6 +62,7 @@ class Recorder:
             catches=fit.catches,
             learning_curve=learning_curve(development, fit, validation, self.settings.seed),
             findings=prepared.findings(fit),
+            relabelled=prepared.split.relabelled,
             skipped=prepared.skipped,
             notes=(*prepared.notes, *self._repeats_note(), *test_notes),
             weights=self._metadata(fit.head).weights,
@@ -72,12 +73,12 @@ class Recorder:
             run=run,
             root=prepared.photo_set.root,
             options=options,
-            samples=self._samples(),
+            samples=stored_samples(prepared, fit.folds, self.settings.group_by),
             head=fit.head.to_bytes(),
             model_sha256=hashlib.sha256(model_file).hexdigest(),
             validation=StoredAnswers(
-                positions=np.flatnonzero(prepared.sides.train)[scored],
-                logits=fit.new_day.logits[scored] + fit.leans,
+                positions=np.flatnonzero(prepared.split.sides.train)[scored],
+                logits=fit.new_day.logits[scored],
                 unfamiliar=fit.new_day.unfamiliar[scored],
             ),
             test=test,
@@ -85,36 +86,42 @@ class Recorder:
         return stored, model_file
 
     def final(self, parent: StoredRun, number: int) -> tuple[StoredRun, bytes]:
-        """The parent's model, refitted on every photo whose label it knows."""
-        photos, development = self.prepared.photos, self.prepared.development
-        truth = photos.truth(development.classes)
-        used = np.asarray(truth.any(1) | (development.task == "tags"))
+        """The parent's model, refitted on every photo whose label it knows, with every correction."""
+        split, development = self.prepared.split, self.prepared.development
+        photos, changed = relabel(split.photos, split.corrections)
+        truth, excluded = photos.truth(development.classes), excluded_by(split.corrections)
+        used = np.asarray(truth.any(1) | (development.task == "tags")) & ~excluded
         alone = np.arange(used.sum())
         everything = replace(
             development,
             features=photos.features.subset(used),
             truth=truth[used],
-            repeats=repeats(self.prepared.copies[used], truth[used]),
+            repeats=repeats(split.copies[used], truth[used]),
             known=alone,
             groups=alone,
         )
         head = refit(self.fit, everything)
         model_file = self._assemble(head)
-        sizes = truth.sum(0).tolist()
-        run = replace(
-            parent.run,
-            number=number,
-            inherited_from=parent.run.number,
-            counts=replace(parent.run.counts, training=int(used.sum()), test=0, left_out=int((~used).sum())),
-            class_counts=tuple(
-                replace(c, training=n, test=0) for c, n in zip(parent.run.class_counts, sizes, strict=True)
-            ),
+        counts = replace(
+            parent.run.counts,
+            training=int(used.sum()),
+            test=0,
+            left_out=int((~used & ~excluded).sum()),
+            excluded=split.excluded + int(excluded.sum()),
         )
+        relabelled = split.relabelled + int(changed.sum())
         stored = replace(
             parent,
-            run=run,
+            run=replace(
+                parent.run,
+                number=number,
+                inherited_from=parent.run.number,
+                counts=counts,
+                relabelled=relabelled,
+            ),
             samples=[
-                replace(s, side="train") if use else s for s, use in zip(parent.samples, used, strict=True)
+                replace(stored, sample=sample, side="train" if use else "left_out")
+                for stored, sample, use in zip(parent.samples, photos.samples, used, strict=True)
             ],
             head=head.to_bytes(),
             model_sha256=hashlib.sha256(model_file).hexdigest(),
@@ -147,7 +154,7 @@ class Recorder:
         answers = Answers(
             paths=tuple(sample.path for sample in photos.samples),
             truth=development.truth[rows],
-            probabilities=probabilities_of(held_out.logits[rows] + self.fit.leans, development.task),
+            probabilities=probabilities_of(held_out.logits[rows], development.task, self.fit.head.leans),
             unfamiliar=held_out.unfamiliar[rows],
         )
         return score(
@@ -160,72 +167,20 @@ class Recorder:
             slice_by={key: values_by(photos.samples, photos.headers, key) for key in self.settings.report_by},
         )
 
-    def _sealed_answers(self, model_file: bytes) -> tuple[StoredAnswers | None, list[str]]:
-        """The finished file's answers on the test photos, stored unscored until `test` opens them."""
-        prepared, development = self.prepared, self.prepared.development
-        photos, truth = prepared.photos, prepared.photos.truth(development.classes)
-        unknown = prepared.sides.test & ~truth.any(1) & (development.task == "classes")
-        labels = sorted({photos.samples[row].labels[0] for row in np.flatnonzero(unknown)})
-        notes = [
-            f"Test photos of {quoted(labels)} cannot be scored, since no training photo has that label."
-        ] * bool(labels)
-        rows = np.flatnonzero(prepared.sides.test & ~unknown)
-        rows = rows[firsts(repeats(prepared.copies[rows], truth[rows]))]
-        if not truth[rows].any():
-            return None, notes
-        logits, statuses = run_head(model_file, photos.subset(rows))
-        return StoredAnswers(
-            positions=rows, logits=logits, unfamiliar=statuses == STATUSES.index("unfamiliar")
-        ), notes
-
-    def _samples(self) -> list[StoredSample]:
-        prepared, development = self.prepared, self.prepared.development
-        photos, sides = prepared.photos, prepared.sides
-        places: list[tuple[Side, int | None, int | None, int | None]] = [
-            ("left_out", None, None, None)
-        ] * len(photos)
-        columns = (development.known.tolist(), development.groups.tolist(), self.fit.folds.tolist())
-        for row, known, group, fold in zip(np.flatnonzero(sides.train), *columns, strict=True):
-            places[row] = ("train", known, group, fold)
-        if sides.test.any():
-            test = photos.subset(sides.test)
-            grouping = find_groups(
-                test, test.truth(development.classes), prepared.copies[sides.test], self.settings.group_by
-            )
-            for row, known, group in zip(
-                np.flatnonzero(sides.test), grouping.known.tolist(), grouping.groups.tolist(), strict=True
-            ):
-                places[row] = ("test", known, group, None)
-        return [
-            StoredSample(
-                sample=sample,
-                path=sample.path,
-                content=content,
-                header=header,
-                side=side,
-                known_group=known,
-                group=group,
-                fold=fold,
-            )
-            for sample, content, header, (side, known, group, fold) in zip(
-                photos.samples, photos.hashes, photos.headers, places, strict=True
-            )
-        ]
-
     def _counts(self) -> PhotoCounts:
-        prepared, sides = self.prepared, self.prepared.sides
+        prepared, sides = self.prepared, self.prepared.split.sides
         return PhotoCounts(
             found=len(prepared.photo_set.samples) + len(prepared.photo_set.skipped),
             training=int(sides.train.sum()),
             test=int(sides.test.sum()),
             left_out=int((~sides.train & ~sides.test).sum()),
-            excluded=prepared.corrected.excluded,
+            excluded=prepared.split.excluded,
             skipped=len(prepared.skipped),
         )
 
     def _class_counts(self) -> tuple[ClassCount, ...]:
         development = self.prepared.development
-        test = self.prepared.photos.subset(self.prepared.sides.test).truth(development.classes)
+        test = self.prepared.split.photos.subset(self.prepared.split.sides.test).truth(development.classes)
         columns = (
             development.truth.sum(0),
             parts_per_class(development.truth, development.groups),

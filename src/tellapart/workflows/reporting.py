@@ -3,11 +3,17 @@
 from collections.abc import Sequence
 
 from tellapart.learning.calibration import probabilities_of
+from tellapart.learning.catching import leans_of
 from tellapart.pages.report import render_report
 from tellapart.project.stored import StoredAnswers, StoredSample
+from tellapart.records.arrays import Floats
 from tellapart.records.examined import truth_of
 from tellapart.records.runs import Answers, AnyRun
 from tellapart.workflows.examining import Examiner
+
+
+def leans_in(run: AnyRun) -> Floats:
+    return leans_of({catch.label: catch.lean for catch in run.catches}, run.classes)
 
 
 def answers_of(run: AnyRun, samples: Sequence[StoredSample], stored: StoredAnswers) -> Answers:
@@ -15,7 +21,7 @@ def answers_of(run: AnyRun, samples: Sequence[StoredSample], stored: StoredAnswe
     return Answers(
         paths=tuple(sample.path for sample in answered),
         truth=truth_of([sample.sample for sample in answered], run.classes),
-        probabilities=probabilities_of(stored.logits, run.task),
+        probabilities=probabilities_of(stored.logits, run.task, leans_in(run)),
         unfamiliar=stored.unfamiliar,
     )
 

@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, get_args
 
+import numpy as np
+
 from tellapart.errors import SettingError
 from tellapart.photos.levels import check_white_level
 from tellapart.photos.names import name_key, quoted
@@ -38,7 +40,8 @@ def source_options(
 
 def overridden(record: Record, changes: Mapping[str, Any]) -> Record:
     """`record`, with those of the changes that were given."""
-    return replace(record, **{name: value for name, value in changes.items() if value not in (None, (), {})})
+    plain = {name: v.item() if isinstance(v, np.generic) else v for name, v in changes.items()}
+    return replace(record, **{name: value for name, value in plain.items() if value not in (None, ())})
 
 
 def check_settings(settings: Settings) -> None:

@@ -20,10 +20,10 @@ from tellapart.project.stored import StoredRun
 from tellapart.records.framing import Fit
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import AnyRun, Effort, Settings
-from tellapart.records.samples import PhotoSet, SourceOptions
 from tellapart.records.text import printable
 from tellapart.storage import replacing
 from tellapart.workflows.examining import Examiner
+from tellapart.workflows.inheriting import check_groups, current_choices, settle
 from tellapart.workflows.preparing import prepare
 from tellapart.workflows.recording import Recorder
 from tellapart.workflows.region import region_fractions
@@ -65,7 +65,7 @@ def train(
     """Train on a labelled set, and write `model.onnx`, `report.html` and `project.db` into `out`.
 
     The options are those of `tellapart train`. One that is left out has its default from `Settings`
-    or, with `final`, the value that it had in the project's current run.
+    or, for `group_by` and with `final`, the value that it had in the project's current run.
     """
     started = time.perf_counter()
     asked = {
@@ -79,23 +79,27 @@ def train(
         "group_by": names(group_by),
         "report_by": names(report_by),
         "accept_at": accept_at,
-        "catch": {label: float(recall) for label, recall in (catch or {}).items()},
+        "catch": {label: float(recall) for label, recall in catch.items()} if catch else None,
     }
     check_settings(overridden(Settings(), asked))
     check_out_folder(Path(out))
     with open_project(Path(out), progress, create=True) as project, Cache() as cache:
-        settings, options = _inherited(project) if final else (Settings(), SourceOptions())
-        settings = overridden(settings, asked)
-        options = overridden(options, vars(source_options(root, label_column, path_column, tag_column)))
+        before, options = current_choices(project)
+        settings, notes = settle(asked, before, keep_all=final)
+        given = source_options(root, label_column, path_column, tag_column)
+        options = overridden(options, vars(given)) if final else given
         photo_set = open_source(Path(source), options, progress)
-        _check_before_slow_work(photo_set, settings)
+        check_two_classes(photo_set.task, photo_set.names)
+        check_groups(photo_set.samples, settings, asked=bool(group_by))
+        check_keys(photo_set.samples, settings.report_by)
+        catch_columns(settings.catch, photo_set.names)
 
         extractor = Extractor(recipe_for(settings, region_fractions(settings.region, photo_set.samples)))
         examiner = Examiner(extractor, cache, progress)
         table = None if corrections is None else Path(corrections)
         prepared = prepare(photo_set, examiner, settings, project.database, table, progress, look_alikes=True)
         development = prepared.development
-        check_scorable(development)
+        check_scorable(development, prepared.grouping.rules)
         targets = catch_columns(settings.catch, development.classes)
         if lone := [development.classes[column] for column in targets if not development.scorable[column]]:
             raise SettingError(
@@ -118,28 +122,22 @@ def train(
         progress("Writing the model and the report", 0, None)
         decisions = write_decisions(project.folder / DECISIONS, stored.run.findings, photo_set.root)
         seconds = round(time.perf_counter() - started, 2)
-        run = replace(stored.run, decisions=decisions.name, seconds=seconds)
+        run = replace(
+            stored.run,
+            decisions=decisions.name,
+            seconds=seconds,
+            notes=(*notes, *stored.run.notes),
+            earlier_looks=project.database.looks(),
+        )
         # Both files are whole and the run is committed before either takes its place.
         with replacing(project.folder / REPORT) as report, replacing(project.folder / MODEL) as model:
             model.write_bytes(model_file)
             report.write_bytes(report_of(run, stored.samples, validation, examiner))
-            project.database.add_corrections(prepared.corrected.new)
+            project.database.add_corrections(prepared.corrections.new)
             project.database.add_run(replace(stored, run=run))
+            project.database.add_likenesses(prepared.split.photos)
             project.database.commit()
         return run
-
-
-def _inherited(project: Project) -> tuple[Settings, SourceOptions]:
-    number = project.chosen_number() or project.database.last_number()
-    if not number:
-        return Settings(), SourceOptions()
-    return project.database.run(number).settings, project.database.source_options(number)
-
-
-def _check_before_slow_work(photo_set: PhotoSet, settings: Settings) -> None:
-    check_two_classes(photo_set.task, photo_set.names)
-    check_keys(photo_set.samples, (*settings.group_by, *settings.report_by))
-    catch_columns(settings.catch, photo_set.names)
 
 
 def _as_parent(stored: StoredRun, project: Project) -> StoredRun:

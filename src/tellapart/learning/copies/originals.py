@@ -22,7 +22,7 @@ _Matches: TypeAlias = dict[int, dict[int, float]]
 """By row, the rows that it matches and how much it differs from each."""
 
 
-def originals(pictures: Pictures, meanings: Floats) -> Ints:
+def originals(pictures: Pictures, meanings: Floats | None) -> Ints:
     """[photos]: the row of the picture that each is a copy of, or its own.
 
     `meanings` [photos, width] are features of unit length. They only say where to look: they find
@@ -30,9 +30,9 @@ def originals(pictures: Pictures, meanings: Floats) -> Ints:
     grains find the copies among a fixed camera's frames.
     Every copy matches its original directly, so a slowly changing scene cannot chain into one picture.
     """
-    if len(meanings) < 2:
-        return np.arange(len(meanings))
-    layout = layouts(pictures.swatches)
+    if len(pictures.swatches) < 2:
+        return np.arange(len(pictures.swatches))
+    spaces = [layouts(pictures.swatches), *([] if meanings is None else [meanings])]
     by_grain = neighbours_of(grains(pictures.sketches))
     judge = Judge(pictures, yardsticks(by_grain[0]))
     matches: _Matches = {}
@@ -45,12 +45,12 @@ def originals(pictures: Pictures, meanings: Floats) -> Ints:
             matches.setdefault(first, {})[second] = matches.setdefault(second, {})[first] = float(worst)
         return _gathered(matches, pictures.sizes_px.prod(axis=1).tolist())
 
-    close = [close_pairs(*neighbours_of(points)) for points in (layout, meanings)]
+    close = [close_pairs(*neighbours_of(points)) for points in spaces]
     found = gathered_after_trying(np.vstack([*close, close_pairs(*by_grain, always=2)]))
     left = np.unique(found)
     if 1 < len(left) < _MOST_LEFT_TO_SEARCH_AGAIN * len(found):
         # Where copies are many, they fill each other's neighbourhoods and hide the less exact ones.
-        again = [close_pairs(*neighbours_of(points[left])) for points in (layout, meanings)]
+        again = [close_pairs(*neighbours_of(points[left])) for points in spaces]
         found = gathered_after_trying(left[np.vstack(again)])
     # A copy of a copy joins too, if it proves to match the original.
     further = [(found[row], other) for row in matches for other in matches[row] if found[row] != found[other]]

@@ -1,0 +1,59 @@
+"""What a run takes over from the project's run before it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from tellapart.errors import SettingError
+from tellapart.photos.names import name_key, quoted
+from tellapart.project.attributes import check_keys
+from tellapart.project.folder import Project
+from tellapart.records.runs import Settings
+from tellapart.records.samples import Sample, SourceOptions
+from tellapart.wording import listed
+from tellapart.workflows.settings import overridden
+
+_NO_GROUPS = "none"
+_SHAPE_THE_MODEL = ("effort", "fit", "size", "region", "white_level", "accept_at", "catch")
+
+
+def current_choices(project: Project | None) -> tuple[Settings, SourceOptions]:
+    """Those of the project's current run, or the defaults."""
+    number = project and (project.chosen_number() or project.database.last_number())
+    if not project or not number:
+        return Settings(), SourceOptions()
+    return project.database.run(number).settings, project.database.source_options(number)
+
+
+def settle(asked: Mapping[str, Any], before: Settings, *, keep_all: bool) -> tuple[Settings, list[str]]:
+    """The settings for a new run, and notes on how they relate to the last.
+
+    Groups are always kept: forgetting them once would put one group on both sides for good.
+    """
+    settings = overridden(before if keep_all else Settings(group_by=before.group_by), asked)
+    notes = []
+    if list(map(name_key, settings.group_by)) == [_NO_GROUPS]:
+        settings = replace(settings, group_by=())
+    elif settings.group_by and not asked["group_by"]:
+        notes.append(
+            f"Grouped by {quoted(settings.group_by)}, as before. To stop that, give --group-by none."
+        )
+    dropped = [
+        f"--{name.replace('_', '-')}"
+        for name in _SHAPE_THE_MODEL
+        if asked.get(name) is None and getattr(settings, name) != getattr(before, name)
+    ]
+    if dropped:
+        notes.append(f"The run before had {listed(dropped)}, and this one does not.")
+    return settings, notes
+
+
+def check_groups(samples: Sequence[Sample], settings: Settings, *, asked: bool) -> None:
+    try:
+        check_keys(samples, settings.group_by)
+    except SettingError as error:
+        if asked:
+            raise
+        raise SettingError(
+            f"{error} The project's last run was grouped by it: give another --group-by, or none."
+        ) from None

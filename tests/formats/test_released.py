@@ -1,0 +1,63 @@
+"""What each release wrote must still open. The samples beside this file are never edited."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from shapes import train
+
+from tellapart.errors import ProjectError
+from tellapart.models.metadata import read_metadata
+from tellapart.project.folder import open_project
+from tellapart.records.progress import no_progress
+
+HERE = Path(__file__).parent
+
+
+def write(folder, script):
+    with closing(sqlite3.connect(folder / "project.db")) as database:
+        database.executescript(script)
+
+
+@pytest.fixture
+def project(tmp_path):
+    write(tmp_path, (HERE / "project-1.sql").read_text("utf-8"))
+    return tmp_path
+
+
+def test_a_project_of_format_1_opens_whole_and_takes_another_run(project, new_photos):
+    with open_project(project, no_progress) as opened:
+        database = opened.database
+        run = database.run(1)
+        assert (run.classes, run.settings.catch, run.test.look) == (("circle", "square"), {"square": 0.9}, 1)
+        assert sorted(database.sides().values()) == ["test"] * 4 + ["train"] * 8
+        assert [stored.sample.labels for stored in database.samples(1)].count(("circle",)) == 6
+        assert database.answers(1, "validation").logits.shape == (8, 2)
+        assert [correction.labels for correction in database.corrections().values()] == [("circle",)]
+        assert [len(facts.sketch) for facts in database.facts(database.sides()).values()] == [64 * 64]
+    run = train(new_photos, project)
+    assert (run.number, run.earlier_looks) == (2, 1)
+
+
+def test_the_metadata_of_a_model_of_format_1_is_read():
+    metadata = read_metadata(json.loads((HERE / "model-1.json").read_text("utf-8")), HERE)
+    assert (metadata.task, metadata.classes) == ("classes", ("circle", "square"))
+    assert (metadata.framing.views[0].framing.side_px, metadata.thresholds.accept_at) == (70, 0.9)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("PRAGMA user_version = 99", "newer tellapart"),
+        ("PRAGMA application_id = 7", "another program"),
+        ("UPDATE runs SET record = '{}'", "damaged"),
+    ],
+)
+def test_a_project_that_cannot_be_used_is_named_and_left_alone(project, new_photos, change, message):
+    write(project, change)
+    before = (project / "project.db").read_bytes()
+    with pytest.raises(ProjectError, match=message):
+        train(new_photos, project)
+    assert (project / "project.db").read_bytes() == before
