@@ -244,6 +244,12 @@ def test_metadata_without_labels_gives_sides_and_groups_and_an_option_makes_it_t
     assert open_source(Path("set"), SourceOptions(label_column="type"), no_progress).names == ("x", "y")
 
 
+def test_a_species_column_in_metadata_outranks_folders_of_sites():
+    make("set/north/1.jpg", "set/south/1.jpg")
+    make("set/metadata.csv", text="file_name,species\nnorth/1.jpg,fox\nsouth/1.jpg,hare\n")
+    assert open_source(Path("set"), SourceOptions(), no_progress).names == ("fox", "hare")
+
+
 def test_each_photo_beside_metadata_is_counted_once():
     make("set/1.jpg", "set/2.jpg", "set/3.jpg")
     make("set/metadata.csv", text="file_name,label\n1.jpg,a\n2.jpg,\n")

@@ -58,7 +58,7 @@ class Labels:
 
 
 def has_label_column(table: Table) -> bool:
-    """Whether a header says outright that it holds labels. `type` or `species` may be beside the point."""
+    """Whether a header says outright that it holds labels. `type` may be beside the point."""
     return bool(columns_called(table, (*_CLASS_HEADERS, *_LIST_HEADERS, *_SUBJECT_HEADERS)))
 
 
