@@ -11,7 +11,7 @@ from tellapart.records.arrays import Floats, Ints
 from tellapart.records.examined import Examined
 
 
-def assemble(network: bytes, head: Head, metadata: Metadata) -> bytes:
+def assemble(network: Graph, head: Head, metadata: Metadata) -> bytes:
     graph = Graph(network)
     add_head(graph, head, metadata.task)
     outputs: dict[str, TensorType] = {

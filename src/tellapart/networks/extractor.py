@@ -23,8 +23,8 @@ def features_type(recipe: Recipe) -> TensorType:
     return FLOAT, [1, feature_count(recipe)]
 
 
-def build_extractor(recipe: Recipe) -> bytes:
-    """A model from `image` to `features`. A second view's named tensors end in `_2`."""
+def build_extractor(recipe: Recipe) -> Graph:
+    """A graph from `image` to `features`. A second view's named tensors end in `_2`."""
     graph = Graph()
     image = graph.input("image", IMAGE)
     parts = []
@@ -34,7 +34,7 @@ def build_extractor(recipe: Recipe) -> bytes:
         tensors = load_file(locate_weights(view.network))
         parts += add_dinov2(graph, framed, tensors, view.framing.side_px, map_name=f"feature_map{suffix}")
     graph.op("Concat", *parts, axis=1, name="features")
-    return graph.serialise({"features": features_type(recipe)}, {})
+    return graph
 
 
 class Extractor:
@@ -44,25 +44,28 @@ class Extractor:
         """With `model_file`, the network comes from there, and no published weights are needed."""
         self.recipe = recipe
         self._model_file = model_file
-        self._network: bytes | None = None
+        self._network: Graph | None = None
         self._session: Session | None = None
         self._lock = threading.RLock()
 
-    def network(self) -> bytes:
+    def network(self) -> Graph:
+        """Built from the published weights, for a head to be added to."""
         with self._lock:
-            if self._network is None:
-                self._network = (
-                    cut(self._model_file, {"image": IMAGE}, ["features"])
-                    if self._model_file
-                    else build_extractor(self.recipe)
-                )
+            self._network = self._network or build_extractor(self.recipe)
             return self._network
+
+    def start(self) -> Session:
+        with self._lock:
+            self._session = self._session or open_session(
+                cut(self._model_file, {"image": IMAGE}, ["features"])
+                if self._model_file
+                else self.network().serialise({"features": features_type(self.recipe)}, {})
+            )
+            return self._session
 
     def features(self, pixels: Pixels) -> Floats:
         """[features], from upright sRGB [height, width, 3]."""
-        with self._lock:
-            session = self._session = self._session or open_session(self.network())
-        features: Floats = session.run(["features"], {"image": pixels})[0][0]
+        features: Floats = self.start().run(["features"], {"image": pixels})[0][0]
         return features
 
     def release(self) -> None:

@@ -18,36 +18,34 @@ TensorType = tuple[int, Sequence[int | str]]
 
 
 class Graph:
-    """An ONNX model under construction. Methods take and return the names of tensors."""
+    """An ONNX model under construction. Methods take and return the names of tensors.
 
-    def __init__(self, start: bytes | None = None) -> None:
-        """Empty, or going on from a model that this class wrote."""
-        if start:
-            self._model = onnx.load_model_from_string(start)
-        else:
-            self._model = onnx.ModelProto(ir_version=IR_VERSION, producer_name="tellapart")
-            self._model.opset_import.add(domain="", version=OPSET)
-            self._model.graph.name = "tellapart"
-        self._stage = "head" if start else "network"
-        self._names_made = 0
+    Each piece is serialised as it is added, since protobuf reads joined pieces as one message.
+    Serialising all the weights as one takes three times their size in memory.
+    """
+
+    def __init__(self, start: "Graph | None" = None) -> None:
+        """Empty, or going on from `start`, which is left as it is."""
+        self._pieces: list[bytes] = list(start._pieces) if start else []
+        self._names_made: int = start._names_made if start else 0
 
     def input(self, name: str, tensor_type: TensorType) -> str:
-        self._model.graph.input.append(helper.make_tensor_value_info(name, *tensor_type))
+        self._add(input=[helper.make_tensor_value_info(name, *tensor_type)])
         return name
 
     def op(self, op_type: str, *inputs: str, name: str | None = None, **attributes: Any) -> str:
         name = name or self._new_name(op_type)
-        self._model.graph.node.append(helper.make_node(op_type, inputs, [name], **attributes))
+        self._add(node=[helper.make_node(op_type, inputs, [name], **attributes)])
         return name
 
     def split(self, tensor: str, parts: int) -> list[str]:
         names = [self._new_name("Split") for _ in range(parts)]
-        self._model.graph.node.append(helper.make_node("Split", [tensor], names, num_outputs=parts))
+        self._add(node=[helper.make_node("Split", [tensor], names, num_outputs=parts)])
         return names
 
     def constant(self, array: NDArray[Any]) -> str:
         name = self._new_name("constant")
-        self._model.graph.initializer.append(numpy_helper.from_array(array, name))
+        self._add(initializer=[numpy_helper.from_array(array, name)])
         return name
 
     def ints(self, values: ArrayLike) -> str:
@@ -61,16 +59,28 @@ class Graph:
         return self.op("Cast", self.constant(np.asarray(values, np.float16)), to=FLOAT)
 
     def serialise(self, outputs: Mapping[str, TensorType], metadata: Mapping[str, str]) -> bytes:
-        del self._model.graph.output[:]
-        self._model.graph.output.extend(
+        model = onnx.ModelProto(ir_version=IR_VERSION, producer_name="tellapart")
+        model.opset_import.add(domain="", version=OPSET)
+        helper.set_model_props(model, dict(metadata))
+        declared = [
             helper.make_tensor_value_info(name, *tensor_type) for name, tensor_type in outputs.items()
-        )
-        helper.set_model_props(self._model, dict(metadata))
-        return self._model.SerializeToString()
+        ]
+        pieces = [*self._pieces, onnx.GraphProto(name="tellapart", output=declared).SerializeToString()]
+        field = _field_header(onnx.ModelProto.GRAPH_FIELD_NUMBER, sum(map(len, pieces)))
+        return b"".join([model.SerializeToString(), field, *pieces])
+
+    def _add(self, **fields: Any) -> None:
+        self._pieces.append(onnx.GraphProto(**fields).SerializeToString())
 
     def _new_name(self, stem: str) -> str:
         self._names_made += 1
-        return f"{self._stage}/{stem}_{self._names_made}"
+        return f"{stem}_{self._names_made}"
+
+
+def _field_header(number: int, length: int) -> bytes:
+    """What protobuf puts before an embedded message: its field, then its length, seven bits a byte."""
+    *low, high = (length >> shift & 0x7F for shift in range(0, length.bit_length(), 7))
+    return bytes([number << 3 | 2, *(bits | 0x80 for bits in low), high])
 
 
 def cut(model: bytes, inputs: Mapping[str, TensorType], outputs: Sequence[str]) -> bytes:

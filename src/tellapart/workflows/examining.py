@@ -148,7 +148,7 @@ class Examiner:
 
         new = [content for content in row_of if content in lacking_features or content not in described]
         if lacking_features:
-            self._extractor.network()  # Any download then happens here, where Ctrl-C reaches it.
+            self._extractor.start()  # Any download then happens here, where Ctrl-C reaches it.
         for done, outcome in enumerate(in_streams(compute, new), 1):
             described[new[done - 1]] = outcome
             self._progress("Reading new photos", done, len(new))

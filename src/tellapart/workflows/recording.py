@@ -16,6 +16,7 @@ from tellapart.models.curve import learning_curve
 from tellapart.models.fitting import Fit, HeldOut, refit
 from tellapart.models.head import Head
 from tellapart.models.metadata import Metadata, Thresholds
+from tellapart.networks.graph import Graph
 from tellapart.networks.weights import WEIGHTS
 from tellapart.project.attributes import values_by
 from tellapart.project.stored import StoredAnswers, StoredRun
@@ -35,7 +36,7 @@ class Recorder:
     prepared: Prepared
     fit: Fit
     settings: Settings
-    network: bytes
+    network: Graph
 
     def ordinary(self, number: int, source: str, options: SourceOptions) -> tuple[StoredRun, bytes]:
         """The run, and its model file."""
