@@ -10,6 +10,7 @@ VENV := .venv/$(BIN)
 
 demo: .venv/.base
 	$(VENV)/tellapart demo $(if $(PHOTOS),--photos "$(PHOTOS)")
+	@echo "To use the tellapart command, first run: source $(VENV)/activate"
 
 # The browser tests use the system's Chromium if there is one, and Playwright's own otherwise.
 test: .venv/.dev

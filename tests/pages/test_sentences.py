@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from pages.made_up import catch, curve, finding, made_up, with_test
 
-from tellapart.pages import sentences
+from tellapart.pages import advice, sentences
 from tellapart.records.runs import Settings
 
 
@@ -14,7 +14,7 @@ def summary(run):
 
 
 def steps(run):
-    return " ".join(sentences.next_steps(run))
+    return " ".join(advice.next_steps(run))
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_more_photos_are_asked_for_only_while_the_curve_rises():
 
 
 def test_a_model_at_chance_is_called_that_first():
-    assert "better than guessing" in sentences.next_steps(made_up(photos=3000, skill=0.001)[0])[0]
+    assert "better than guessing" in advice.next_steps(made_up(photos=3000, skill=0.001)[0])[0]
     assert "guessing" not in steps(made_up()[0])
 
 

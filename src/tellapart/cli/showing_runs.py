@@ -5,7 +5,7 @@ from typing import Any
 
 from tellapart.cli import terminal
 from tellapart.cli.showing_scores import show_caveats, show_tables
-from tellapart.pages import sentences
+from tellapart.pages import advice, sentences
 from tellapart.project.layout import MODEL, REPORT
 from tellapart.records.runs import AnyRun
 from tellapart.records.text import printable
@@ -23,5 +23,5 @@ def show_run(run: AnyRun, project: Path) -> None:
     terminal.section("Test", [sentences.opening_sentence(run.test)] if run.test else [])
     terminal.section("Groups", sentences.group_sentences(run))
     show_caveats(run.skipped, run.notes)
-    terminal.section("What to do next", sentences.next_steps(run))
+    terminal.section("What to do next", advice.next_steps(run))
     terminal.say(f"\nWrote {project / MODEL} and {project / REPORT} in {run.seconds:.1f} s.")

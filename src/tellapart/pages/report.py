@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import chain
 
-from tellapart.pages import charts, model_card, score_tables, sentences
+from tellapart.pages import advice, charts, model_card, score_tables, sentences
 from tellapart.pages.album import Album, Thumbnail, shared_folder
 from tellapart.pages.findings import shelves
 from tellapart.pages.matrix import class_matrix, fill_with_photos, tag_matrix
@@ -43,6 +43,7 @@ def render_report(run: AnyRun, answers: Answers, thumbnail: Thumbnail) -> str:
         run=run,
         name=source_name(run.source),
         say=sentences,
+        advice=advice,
         tables=score_tables,
         mistakes=mistakes,
         matrix=matrix,

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from tellapart.records.text import printable
+from tellapart.wording import listed
 
 # Control codes, zero-width space, word joiner and byte-order mark. Joiners that shape a script stay.
 _INVISIBLE = dict.fromkeys((*range(9), *range(14, 28), 0x7F, 0x200B, 0x2060, 0xFEFF))
@@ -33,4 +34,4 @@ def quoted(names: Sequence[str]) -> str:
     shown = [f"'{printable(name)}'" for name in names[:_NAMES_SHOWN]]
     if len(names) > _NAMES_SHOWN:
         shown.append(f"{len(names) - _NAMES_SHOWN:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return listed(shown)
