@@ -75,7 +75,6 @@ def examined(images, labels=None, *, features=None, splits=None, cameras=None):
         facts=tuple(describe(image.convert("RGB"), h) for image, h in zip(images, headers, strict=True)),
         features=FeatureRows.of(np.asarray(features, np.float32)),
         recipe=RECIPE,
-        thumbnail=lambda sample: None,
     )
 
 

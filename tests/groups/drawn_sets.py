@@ -60,7 +60,6 @@ def examined(labels, images=None, features=None):
         facts=tuple(describe(image, header) for image in images),
         features=FeatureRows.of(np.asarray(features, np.float32)),
         recipe=RECIPE,
-        thumbnail=lambda sample: None,
     )
 
 

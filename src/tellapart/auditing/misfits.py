@@ -8,6 +8,7 @@ import numpy as np
 from tellapart.auditing.distinct import Distinct
 from tellapart.auditing.verdicts import NO_TAGS
 from tellapart.learning.disputes import disputed_classes, disputed_tags, second_opinion
+from tellapart.learning.partitions import with_untagged
 from tellapart.learning.strays import strays
 from tellapart.networks.layout import emphasis, subject_columns
 from tellapart.photos.names import quoted
@@ -59,7 +60,7 @@ def suspect_tags(distinct: Distinct, tags: Sequence[str], probabilities: Floats)
 
 
 def off_topic(distinct: Distinct) -> Iterator[Finding]:
-    kinds = np.column_stack([distinct.truth, ~distinct.truth.any(axis=1)])
+    kinds = with_untagged(distinct.truth)
     stray, distances = strays(_subjects(distinct.photos.subset(distinct.rows)), kinds)
     reason = "It is unlike the photos of every label, so it may show something else altogether."
     for place in np.flatnonzero(stray).tolist():

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from tellapart.learning.partitions import members
+from tellapart.learning.partitions import members, with_untagged
 from tellapart.records.arrays import Floats, Ints, Mask
 
 _FAMILIAR_SHARE = 0.98
@@ -43,7 +43,7 @@ def unfamiliar_beyond(distances: Floats) -> float:
 
 
 def _kinds(truth: Mask) -> Mask:
-    kinds = np.column_stack([truth, ~truth.any(1)])
+    kinds = with_untagged(truth)
     return kinds[:, kinds.any(0)]
 
 

@@ -53,3 +53,8 @@ def firsts(partition: Ints) -> Mask:
 def repeats(copies: Ints, truth: Mask) -> Ints:
     """Copies that also agree on their labels. These say nothing new, so together they count as one."""
     return numbered(zip(copies.tolist(), map(bytes, np.packbits(truth, axis=1)), strict=True))
+
+
+def with_untagged(truth: Mask) -> Mask:
+    """[photos, classes + 1]: photos with no tag are a kind of their own, in the last column."""
+    return np.column_stack([truth, ~truth.any(1)])

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from tellapart.learning.partitions import firsts, join, repeats
+from tellapart.learning.partitions import firsts, join, repeats, with_untagged
 from tellapart.learning.splits import (
     FEWEST_GROUPS_TO_TEST,
     FEWEST_PHOTOS_TO_TEST,
@@ -120,7 +120,7 @@ def _seal(
     following = undecided & _tied_to(test, groups) & ~_tied_to(~undecided & ~test, groups)
     free = undecided & ~following & ~truth[:, ~spare].any(1)
     # Photos with no tag need their share too. Copies are not counted, but go where their group goes.
-    kinds = np.column_stack([truth, ~truth.any(1)]) & counted[:, None]
+    kinds = with_untagged(truth) & counted[:, None]
     lacking = settings.test_fraction * kinds.sum(0) - kinds[test | following].sum(0)
     wanted = np.minimum(lacking, _CATCHING_UP * settings.test_fraction * kinds[undecided].sum(0))
     chosen = following | choose_test_photos(kinds, groups, free, wanted, settings.seed)

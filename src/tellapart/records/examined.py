@@ -1,6 +1,6 @@
 """Samples together with what was computed from their pixels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,8 +19,6 @@ class Examined:
     facts: tuple[PhotoFacts, ...]
     features: FeatureRows
     recipe: Recipe
-    thumbnail: Callable[[Sample], bytes | None]
-    """A small JPEG, from the cache or read afresh. None if the photo has gone."""
 
     def __len__(self) -> int:
         return len(self.samples)

@@ -79,12 +79,13 @@ def audit(
             printable(str(write_decisions(Path(decisions), findings, photo_set.root))) if decisions else None
         )
         if html:
-            by_path = {sample.path: sample for sample in prepared.split.photos.samples}
+            photos = prepared.split.photos
+            by_path = {s.path: (s, content) for s, content in zip(photos.samples, photos.hashes, strict=True)}
             page = render_audit(
                 printable(str(source)),
                 found,
                 findings,
-                lambda path: prepared.split.photos.thumbnail(by_path[path]) if path in by_path else None,
+                lambda path: examiner.thumbnail(*by_path[path]) if path in by_path else None,
                 table,
             )
             with replacing(Path(html)) as draft:

@@ -141,7 +141,11 @@ def _in_the_models_terms(
         f"The model does not know {quoted(list(unknown))}, which {unknown.total():,} of the photos have; "
         "that is not scored."
     ]
-    return [s for s in samples if s.labels or metadata.task == "tags"], dict(unknown), notes * bool(unknown)
+    return (
+        [s for s in samples if s.labels or metadata.task == "tags"],
+        dict(unknown),
+        notes if unknown else [],
+    )
 
 
 def _without_a_project(samples: list[Sample]) -> tuple[list[Sample], str]:

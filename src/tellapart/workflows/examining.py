@@ -45,8 +45,11 @@ class Examiner:
         Give `hashes` if `identify` has run already.
         """
         hashes = self.identify(samples) if hashes is None else hashes
-        first = {h: s for h, s in zip(hashes[::-1], samples[::-1], strict=True) if isinstance(h, str)}
-        row_of = {content: row for row, content in enumerate(dict.fromkeys(h for h in hashes if h in first))}
+        first: dict[str, Sample] = {}
+        for sample, content in zip(samples, hashes, strict=True):
+            if isinstance(content, str):
+                first.setdefault(content, sample)
+        row_of = {content: row for row, content in enumerate(first)}
         matrix = np.empty((len(row_of), feature_count(self._recipe)), np.float32)
         described = self._describe_all(first, row_of, matrix)
 
@@ -57,14 +60,12 @@ class Examiner:
                 kept.append((sample, str(content), outcome))
             else:
                 skipped.append(Skipped(path=sample.path, reason=outcome.reason))
-        content_at = {sample.path: content for sample, content, _ in kept}
         examined = Examined(
             samples=tuple(sample for sample, _, _ in kept),
             hashes=tuple(content for _, content, _ in kept),
             facts=tuple(photo_facts for _, _, photo_facts in kept),
             features=FeatureRows(matrix, np.array([row_of[content] for _, content, _ in kept], int)),
             recipe=self._recipe,
-            thumbnail=lambda sample: self.thumbnail(sample, content_at[sample.path]),
         )
         return examined, skipped
 
@@ -97,6 +98,7 @@ class Examiner:
         return hashes
 
     def thumbnail(self, sample: Sample, content: str) -> bytes | None:
+        """A small JPEG, from the cache or read afresh. None if the photo has gone."""
         if cached := self._cache.get(self._thumbnail_key + content):
             return cached
         try:

@@ -35,7 +35,7 @@ _SETTLED_BY_A_DECISION = ("suspect_label", "off_topic", "poor_quality")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Split:
+class SplitPhotos:
     """The readable photos that are not excluded, with their sides. Test photos keep the source's labels."""
 
     photos: Examined
@@ -52,7 +52,7 @@ class Split:
 class Prepared:
     photo_set: PhotoSet
     corrections: Corrections
-    split: Split
+    split: SplitPhotos
     training: Examined
     grouping: Grouping
     """Of the training photos alone, so that nothing about a test photo reaches the model."""
@@ -137,13 +137,10 @@ def _split(
     corrections: Corrections,
     database: Database | None,
     settings: Settings,
-) -> Split:
+) -> SplitPhotos:
     """Corrections mostly follow a model's opinion, so they neither choose nor change the test photos."""
-    copies, remembered, found = (
-        find_copies(photos),
-        remembered_sides(photos, database),
-        corrections.of(photos),
-    )
+    copies, remembered = find_copies(photos), remembered_sides(photos, database)
+    found = corrections.of(photos)
 
     def sides_of(rows: Mask) -> Sides:
         some = photos.subset(rows)
@@ -159,9 +156,8 @@ def _split(
     )
     kept = ~excluded_by(found) | sides.test
     if not kept.all() and any(sample.split == "test" for sample in compress(photos.samples, kept)):
-        sides = sides_of(
-            kept
-        )  # Nothing is drawn here, and an excluded training photo no longer bars its copy.
+        # Nothing is drawn here, and an excluded training photo no longer bars its copy.
+        sides = sides_of(kept)
     else:
         sides = sides.subset(kept)
 
@@ -173,7 +169,7 @@ def _split(
             f"So that no model's opinion shapes the test, corrections to sealed test photos ({held_back:,}) "
             "apply only to a --final run. If you are sure of one, change it in the source."
         )
-    return Split(
+    return SplitPhotos(
         photos=photos.subset(kept),
         copies=copies[kept],
         sides=sides,

@@ -194,4 +194,6 @@ class Recorder:
 
     def _repeats_note(self) -> list[str]:
         extra = int((~firsts(self.prepared.development.repeats)).sum())
-        return [f"Copies count once, so the scores pass over {extra:,} of the training photos."] * bool(extra)
+        return (
+            [f"Copies count once, so the scores pass over {extra:,} of the training photos."] if extra else []
+        )

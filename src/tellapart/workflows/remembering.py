@@ -32,9 +32,8 @@ def recognise(photos: Examined, copies: Ints, database: Database, number: int) -
     """It needs neither the project's own photos nor the cache, so a colleague's copy of it will do."""
     training = [stored for stored in database.samples(number) if stored.side == "train"]
     sides = database.sides()
-    sides.update(
-        (stored.content, "train") for stored in training
-    )  # A final run learned from sealed ones too.
+    # A final run learned from sealed ones too.
+    sides.update((stored.content, "train") for stored in training)
     copied = sides_copied(photos, sides, database)
     found = np.array(
         [sides.get(content, side) or "" for content, side in zip(photos.hashes, copied, strict=True)]
