@@ -6,11 +6,12 @@ The modules import their workflows and renderers when they run, so that `--help`
 import io
 import sys
 import warnings
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
-from tellapart.cli import audit, demo, evaluate, fetch, predict, test, train
 from tellapart.errors import TellapartError
 
 app = typer.Typer(
@@ -20,16 +21,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (
-    train.train,
-    predict.predict,
-    test.test,
-    evaluate.evaluate,
-    audit.audit,
-    demo.demo,
-    fetch.fetch,
-):
-    app.command()(command)
+_COMMANDS = (
+    "train predict test evaluate audit runs compare explain crops search studio tour export serve adopt demo fetch"
+)
+for name in _COMMANDS.split():
+    if find_spec(f"tellapart.cli.{name}"):
+        app.command()(getattr(import_module(f"tellapart.cli.{name}"), name))
 
 
 def _show_version(asked: bool) -> None:

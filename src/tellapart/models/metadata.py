@@ -22,7 +22,8 @@ class Thresholds:
     """The graph applies these itself."""
 
     accept_at: float
-    unfamiliar_beyond: float
+    unfamiliar_beyond: float | None
+    """None for a model that never answers `unfamiliar`."""
     leans: dict[str, float]
 
 
@@ -33,6 +34,8 @@ class Metadata:
     framing: Recipe
     thresholds: Thresholds
     weights: tuple[WeightsCredit, ...]
+    model: str = "dinov2"
+    """A rung of the ladder, a ready-made name such as `imagenet/mobilenetv2`, or `adopted`."""
 
     def to_strings(self) -> dict[str, str]:
         fields = {"format_version": FORMAT_VERSION, **vars(self), "statuses": STATUSES}
@@ -53,7 +56,7 @@ def read_metadata(strings: Mapping[str, str], path: Path) -> Metadata:
             name: msgspec.json.decode(strings[name])
             for name in ("classes", "framing", "thresholds", "weights")
         }
-        return msgspec.convert({"task": strings["task"], **fields}, Metadata)
+        return msgspec.convert({"task": strings["task"], "model": strings.get("model", "dinov2"), **fields}, Metadata)
     except (KeyError, msgspec.DecodeError) as error:
         raise ModelError(
             f"The metadata in '{path}' is damaged ({error}): copy it afresh, or train again."

@@ -42,6 +42,11 @@ class Model:
     def task(self) -> Task:
         return self.metadata.task
 
+    @property
+    def file(self) -> bytes:
+        """The model file's bytes, for cutting at its named tensors."""
+        return self.path.read_bytes()
+
     def predict(
         self, photos: Photos, *, top: int | None = None, progress: Progress = no_progress
     ) -> Predictions:

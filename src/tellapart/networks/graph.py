@@ -58,6 +58,30 @@ class Graph:
         """Stored as float16, which halves the file. Runtimes fold the cast once, when they load it."""
         return self.op("Cast", self.constant(np.asarray(values, np.float16)), to=FLOAT)
 
+    def include(self, model: bytes, names: Mapping[str, str]) -> None:
+        """Adds another model, of the same opset. Its tensors take `names`, or else new ones."""
+        other = onnx.load_model_from_string(model).graph
+        prefix = self._new_name("included")
+
+        def rename(graph: onnx.GraphProto) -> None:
+            def renamed(name: str) -> str:
+                return name and names.get(name, f"{prefix}/{name}")  # An omitted input is "".
+
+            for named in (*graph.input, *graph.output, *graph.initializer):
+                named.name = renamed(named.name)  # type: ignore[attr-defined]
+            del graph.value_info[:]
+            for node in graph.node:
+                node.name = ""
+                node.input[:], node.output[:] = map(renamed, list(node.input)), map(renamed, list(node.output))
+                for attribute in node.attribute:
+                    if attribute.HasField("g"):
+                        rename(attribute.g)
+
+        rename(other)
+        self._add(node=other.node)
+        for constant in other.initializer:
+            self._add(initializer=[constant])
+
     def serialise(self, outputs: Mapping[str, TensorType], metadata: Mapping[str, str]) -> bytes:
         model = onnx.ModelProto(ir_version=IR_VERSION, producer_name="tellapart")
         model.opset_import.add(domain="", version=OPSET)

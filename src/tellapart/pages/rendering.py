@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -14,14 +15,19 @@ from tellapart.records.text import printable
 _FOLDER = Path(__file__).parent
 
 
-def render_page(template: str, **context: object) -> str:
-    """`template` extends `page.html`, which inlines the stylesheet and the script."""
-    script = _static("page.js")
+def render_page(
+    template: str, *, styles: Sequence[str] = (), scripts: Sequence[str] = (), **context: object
+) -> str:
+    """`template` extends `page.html`, which inlines the shared stylesheet and script.
+
+    `styles` and `scripts` name more files in `static`. The scripts are joined into one module.
+    """
+    script = _static("page.js", *scripts)
     page = (
         _environment()
         .get_template(template)
         .render(
-            stylesheet=_static("page.css"),
+            stylesheet=_static("page.css", *styles),
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
             **context,
@@ -30,8 +36,8 @@ def render_page(template: str, **context: object) -> str:
     return printable(page)
 
 
-def _static(name: str) -> Markup:
-    return Markup((_FOLDER / "static" / name).read_text(encoding="utf-8"))
+def _static(*names: str) -> Markup:
+    return Markup("".join((_FOLDER / "static" / name).read_text(encoding="utf-8") for name in names))
 
 
 @cache
