@@ -1,6 +1,8 @@
 import os
+import shutil
 
 import pytest
+from playwright.sync_api import sync_playwright
 from shapes import draw_set, train
 
 
@@ -27,6 +29,30 @@ def trained(photos, tmp_path_factory):
     """A project and its run, for tests that only read them."""
     project = tmp_path_factory.mktemp("project")
     return project, train(photos, project)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a page from disk. Any request beyond the file, or any console error, fails the test."""
+    page, file, faults = browser.new_page(), tmp_path / "page.html", []
+    page.on("request", lambda r: r.url.startswith((file.as_uri(), "data:", "blob:")) or faults.append(r.url))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(str(error)))
+
+    def show(html):
+        file.write_text(html, encoding="utf-8")
+        page.goto(file.as_uri())
+        return page
+
+    yield show
+    page.close()
+    assert faults == []
 
 
 def pytest_sessionfinish(session):

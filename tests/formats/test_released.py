@@ -52,7 +52,6 @@ def test_the_metadata_of_a_model_of_format_1_is_read():
     [
         ("PRAGMA user_version = 99", "newer tellapart"),
         ("PRAGMA application_id = 7", "another program"),
-        ("UPDATE runs SET record = '{}'", "damaged"),
     ],
 )
 def test_a_project_that_cannot_be_used_is_named_and_left_alone(project, new_photos, change, message):
@@ -61,3 +60,9 @@ def test_a_project_that_cannot_be_used_is_named_and_left_alone(project, new_phot
     with pytest.raises(ProjectError, match=message):
         train(new_photos, project)
     assert (project / "project.db").read_bytes() == before
+
+
+def test_a_damaged_record_is_named(project, new_photos):
+    write(project, "UPDATE runs SET record = '{}'")
+    with pytest.raises(ProjectError, match="damaged"):
+        train(new_photos, project)

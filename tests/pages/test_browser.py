@@ -1,10 +1,9 @@
-import shutil
 from dataclasses import replace
 from typing import get_args
 
 import pytest
 from pages.made_up import AWKWARD_LABELS, catch, finding, made_up, thumbnail, with_test
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tellapart.pages.audit import render_audit
 from tellapart.pages.report import render_report
@@ -14,30 +13,6 @@ from tellapart.records.samples import Skipped
 FINDINGS = tuple(
     finding(kind, label, label, name=label) for kind in get_args(Kind) for label in AWKWARD_LABELS
 )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a page from disk. Any request beyond the file, or any console error, fails the test."""
-    page, file, faults = browser.new_page(), tmp_path / "page.html", []
-    page.on("request", lambda r: r.url.startswith((file.as_uri(), "data:")) or faults.append(r.url))
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(str(error)))
-
-    def show(html):
-        file.write_text(html, encoding="utf-8")
-        page.goto(file.as_uri())
-        return page
-
-    yield show
-    page.close()
-    assert faults == []
 
 
 def awkward_report(task):

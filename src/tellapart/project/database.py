@@ -5,14 +5,12 @@ import sqlite3
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 from safetensors.numpy import load, save
 
-from tellapart.errors import ProjectError
 from tellapart.project.corrections import Correction, CorrectionKey
 from tellapart.project.stored import StoredAnswers, StoredRun, StoredSample
 from tellapart.records.examined import Examined
@@ -21,8 +19,6 @@ from tellapart.records.samples import PhotoFacts, PhotoHeader, Sample, Side, Sou
 from tellapart.records.scores import AnyScore, Score, TagsScore
 from tellapart.records.text import printable
 
-SCHEMA_VERSION = 1
-_APPLICATION_ID = 0x54415054
 _RUN_TYPES: dict[str, Any] = {"classes": Run[Score], "tags": Run[TagsScore]}
 _OPENING_TYPES: dict[str, Any] = {"classes": Opening[Score], "tags": Opening[TagsScore]}
 
@@ -30,18 +26,8 @@ _OPENING_TYPES: dict[str, Any] = {"classes": Opening[Score], "tags": Opening[Tag
 class Database:
     """Writes take effect at `commit`."""
 
-    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+    def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
-        application, version = (self._one(f"PRAGMA {name}") for name in ("application_id", "user_version"))
-        if application == 0 and not self._one("SELECT count(*) FROM sqlite_master"):
-            connection.executescript(
-                f"BEGIN; PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};"
-                f"{(files(__package__) / 'schema.sql').read_text('utf-8')} COMMIT;"
-            )
-        elif application != _APPLICATION_ID:
-            raise ProjectError(f"'{path}' belongs to another program: choose another folder for the project.")
-        elif version > SCHEMA_VERSION:
-            raise ProjectError(f"'{path}' was written by a newer tellapart: upgrade tellapart to use it.")
 
     def commit(self) -> None:
         self._connection.commit()

@@ -15,6 +15,7 @@ from tellapart.errors import ProjectError, StorageError
 from tellapart.photos.walking import PROJECT_DATABASE, is_project
 from tellapart.project.database import Database
 from tellapart.project.layout import MODEL
+from tellapart.project.migrating import connect
 from tellapart.records.progress import Progress
 from tellapart.storage import DRAFT_PATTERN, explaining_failure
 
@@ -61,8 +62,8 @@ def open_project(folder: Path, progress: Progress, *, create: bool = False) -> I
         with _locked(folder, progress):
             new = not path.exists()
             try:
-                with _explained(path), closing(sqlite3.connect(path)) as connection:
-                    yield Project(folder, Database(connection, path))
+                with _explained(path), closing(connect(path)) as connection:
+                    yield Project(folder, Database(connection))
             except BaseException:
                 if new and _holds_only(folder, {PROJECT_DATABASE}):
                     path.unlink(missing_ok=True)
