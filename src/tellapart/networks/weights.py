@@ -25,15 +25,33 @@ WEIGHTS = {
             sha256="d73036b56966966d07975d696bde331762f37297e2f095de8cea0040c3aa0841",
             licence="Apache-2.0",
         ),
+        WeightsCredit(
+            name="mobilenetv2",
+            repository="timm/mobilenetv2_100.ra_in1k",
+            revision="5afa12513b048c79b9147a5d210e9bdc50035481",
+            sha256="55ea4fb3a96010b933710ebf44fc965b070d5cd054d3f35e44f2d1320b4a714e",
+            licence="Apache-2.0",
+        ),
+        WeightsCredit(
+            name="squeezenet1.1",
+            repository="onnxmodelzoo/squeezenet1.1-7",
+            revision="main",  # The hash alone pins this file.
+            sha256="1eeff551a67ae8d565ca33b572fc4b66e3ef357b0eb2863bb9ff47a918cc4088",
+            licence="Apache-2.0",
+        ),
     )
 }
 
-_HUB_FILE = "model.safetensors"
+DEFAULT_WEIGHTS = ("dinov2-small", "dinov2-base")
+"""What `tellapart fetch` gets when no model is named."""
+
+_HUB_FILES = {"squeezenet1.1": "squeezenet1.1-7.onnx"}
+_FETCHED_AS = {"mobilenetv2": "mobilenet", "squeezenet1.1": "imagenet/squeezenet1.1"}
 
 
 def offline_file_name(name: str) -> str:
     """What the weights are called in the folder that TELLAPART_WEIGHTS names."""
-    return f"{name}.safetensors"
+    return name + Path(_hub_file(name)).suffix
 
 
 def locate_weights(name: str) -> Path:
@@ -45,33 +63,41 @@ def locate_weights(name: str) -> Path:
     if not path.is_file():
         raise WeightsError(
             f"TELLAPART_WEIGHTS names '{folder}', which has no {path.name}: "
-            "run `tellapart fetch --to DIR` on a machine with a network, and copy DIR there."
+            f"run `{_fetch_command(name)} --to DIR` on a machine with a network, and copy DIR there."
         )
     return _checked(path, WEIGHTS[name])
 
 
 def download_weights(name: str) -> Path:
     """The checked file in the hub's cache. The network is touched only if it is not there yet."""
-    credit = WEIGHTS[name]
+    credit, file = WEIGHTS[name], _hub_file(name)
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     import huggingface_hub as hub
 
-    cached = hub.try_to_load_from_cache(credit.repository, _HUB_FILE, revision=credit.revision)
+    cached = hub.try_to_load_from_cache(credit.repository, file, revision=credit.revision)
     if isinstance(cached, str):
         return _checked(Path(cached), credit)
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         # This fails at once with no network, where the download would retry for half a minute.
-        url = hub.hf_hub_url(credit.repository, _HUB_FILE, revision=credit.revision)
+        url = hub.hf_hub_url(credit.repository, file, revision=credit.revision)
         hub.get_hf_file_metadata(url, token=False)
-        path = hub.hf_hub_download(credit.repository, _HUB_FILE, revision=credit.revision, token=False)
+        path = hub.hf_hub_download(credit.repository, file, revision=credit.revision, token=False)
     except Exception as error:  # The client raises its own errors, its HTTP library's and the system's.
         raise WeightsError(
             f"Could not download {credit.repository} from huggingface.co ({type(error).__name__}): "
-            "check the network and the free disk space, or run `tellapart fetch --to DIR` on a machine "
-            "with a network, copy DIR here and set TELLAPART_WEIGHTS to it."
+            f"check the network and the free disk space, or run `{_fetch_command(name)} --to DIR` on a "
+            "machine with a network, copy DIR here and set TELLAPART_WEIGHTS to it."
         ) from error
     return _checked(Path(path), credit)
+
+
+def _hub_file(name: str) -> str:
+    return _HUB_FILES.get(name, "model.safetensors")
+
+
+def _fetch_command(name: str) -> str:
+    return f"tellapart fetch --model {_FETCHED_AS[name]}" if name in _FETCHED_AS else "tellapart fetch"
 
 
 def _checked(path: Path, credit: WeightsCredit) -> Path:
@@ -80,6 +106,6 @@ def _checked(path: Path, credit: WeightsCredit) -> Path:
     if digest != credit.sha256:
         raise WeightsError(
             f"'{path.resolve()}' is not the published {credit.repository}, as its SHA-256 differs: "
-            "delete it and run `tellapart fetch` again."
+            f"delete it and run `{_fetch_command(credit.name)}` again."
         )
     return path

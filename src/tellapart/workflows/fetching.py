@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from tellapart.models.recipes import recipe_for
-from tellapart.networks.weights import WEIGHTS, download_weights, locate_weights, offline_file_name
+from tellapart.networks.weights import DEFAULT_WEIGHTS, download_weights, locate_weights, offline_file_name
 from tellapart.records.runs import Effort, Settings
 from tellapart.storage import replacing
 from tellapart.workflows.settings import PathLike, check_settings
@@ -16,7 +16,7 @@ def fetch(to: PathLike | None = None, *, effort: Effort | None = None) -> list[P
     With `to`, they are also copied into that folder. TELLAPART_WEIGHTS can then name it on a
     machine with no network.
     """
-    needed = list(WEIGHTS)
+    needed = list(DEFAULT_WEIGHTS)
     if effort:
         check_settings(settings := Settings(effort=effort))
         needed = [view.network for view in recipe_for(settings).views]
