@@ -1,0 +1,1 @@
+"""The prediction service and the studio, and the plumbing that they share."""
