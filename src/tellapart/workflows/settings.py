@@ -1,6 +1,5 @@
 """Checking what the user asked for, before any slow work."""
 
-import difflib
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,8 +9,8 @@ from typing import Any, TypeAlias, TypeVar, get_args
 import numpy as np
 
 from tellapart.errors import SettingError
+from tellapart.models.naming import column_of
 from tellapart.photos.levels import check_white_level
-from tellapart.photos.names import name_key, quoted
 from tellapart.records.framing import Fit
 from tellapart.records.runs import Effort, Settings
 from tellapart.records.samples import SourceOptions
@@ -72,14 +71,7 @@ def check_settings(settings: Settings) -> None:
 
 
 def catch_columns(catch: Mapping[str, float], classes: Sequence[str]) -> dict[int, float]:
-    columns = {name_key(label): column for column, label in enumerate(classes)}
-    for label in catch:
-        if name_key(label) not in columns:
-            closest = difflib.get_close_matches(label, classes, cutoff=0.5) or classes
-            raise SettingError(
-                f"--catch names '{label}', which is not among the labels: try {quoted(closest)}."
-            )
-    return {columns[name_key(label)]: recall for label, recall in catch.items()}
+    return {column_of(label, classes, "--catch"): recall for label, recall in catch.items()}
 
 
 def _is_region(edges: Sequence[float]) -> bool:

@@ -1,0 +1,25 @@
+"""Finding the class that a user means."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from tellapart.errors import SettingError
+from tellapart.photos.names import name_key, quoted
+
+
+def column_of(label: str, classes: Sequence[str], option: str) -> int:
+    """Where `label` stands among `classes`, whatever its letter case. `option` is how the user gave it."""
+    if label in classes:
+        return classes.index(label)
+    keys = [name_key(name) for name in classes]
+    if name_key(label) in keys:
+        return keys.index(name_key(label))
+    closest = closest_names(label, classes) or classes
+    raise SettingError(f"{option} names '{label}', which is not among the labels: try {quoted(closest)}.")
+
+
+def closest_names(label: str, classes: Sequence[str]) -> list[str]:
+    """Those that contain it, as 'golden retriever' does 'retriever', and then those spelt much like it."""
+    wanted, names = name_key(label), {name_key(name): name for name in classes}
+    containing = sorted((key for key in names if wanted and wanted in key), key=len)
+    return [names[key] for key in dict.fromkeys([*containing, *get_close_matches(wanted, names, cutoff=0.5)])]
