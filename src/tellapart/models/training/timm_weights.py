@@ -1,0 +1,109 @@
+"""What timm knows of a network, and its published weights."""
+
+import difflib
+import hashlib
+import logging
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import timm
+
+from tellapart.errors import SettingError, WeightsError
+from tellapart.models.plans import TIMM_PREFIX
+from tellapart.records.runs import WeightsCredit
+from tellapart.wording import clipped
+
+_HUB_FILE = "model.safetensors"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimmInfo:
+    name: str
+    """In full, with the tag of its weights and no `timm/`: `resnet18.a1_in1k`."""
+    repository: str
+    licence: str
+    side_px: int
+    fixed_side: bool
+    """It was built for that side. Many such networks can be rebuilt for another, but not all."""
+    crop_fraction: float
+    crop_mode: str
+    interpolation: str
+    mean: tuple[float, ...]
+    deviation: tuple[float, ...]
+    classifies_imagenet: bool
+
+
+def describe(name: str) -> TimmInfo:
+    """From timm's own list, so no other source can be named. `timm/` and the tag may be left out."""
+    name = name.removeprefix(TIMM_PREFIX)
+    published = timm.list_pretrained()
+    if name not in published and name not in timm.list_models():
+        untagged = sorted({known.partition(".")[0] for known in published})
+        closest = difflib.get_close_matches(name[:100], published if "." in name else untagged, cutoff=0.5)
+        raise SettingError(
+            f"timm has no network called '{clipped(name)}': try {', '.join(closest or ['resnet18'])}, "
+            "or another that `timm.list_pretrained()` lists."
+        )
+    config = timm.get_pretrained_cfg(name)
+    if config is None or not config.hf_hub_id or config.hf_hub_filename not in (None, _HUB_FILE):
+        raise SettingError(
+            f"timm publishes no safetensors weights for {name}, and no other format is loaded: "
+            "choose another network, such as resnet18."
+        )
+    return TimmInfo(
+        name=f"{config.architecture or name.partition('.')[0]}.{config.tag}".removesuffix(".None"),
+        repository=config.hf_hub_id,
+        licence=(config.license or "not stated").replace("apache", "Apache"),
+        side_px=config.input_size[-1],
+        fixed_side=config.fixed_input_size,
+        crop_fraction=config.crop_pct,
+        crop_mode=config.crop_mode,
+        interpolation=config.interpolation,
+        mean=tuple(config.mean),
+        deviation=tuple(config.std),
+        classifies_imagenet=config.num_classes - (config.label_offset or 0) == 1000,
+    )
+
+
+def offline_file_name(name: str) -> str:
+    """What the weights are called in the folder that TELLAPART_WEIGHTS names."""
+    return f"timm-{describe(name).name}.safetensors"
+
+
+def weights_file(name: str, *, download: bool = False) -> Path:
+    """From TELLAPART_WEIGHTS if that is set, and from the hub's cache otherwise or with `download`."""
+    info = describe(name)
+    fetch = f"tellapart fetch --model {TIMM_PREFIX}{info.name}"
+    folder = os.environ.get("TELLAPART_WEIGHTS")
+    if folder and not download:
+        path = Path(folder).expanduser() / offline_file_name(name)
+        if not path.is_file():
+            raise WeightsError(f"TELLAPART_WEIGHTS names '{folder}', which has no {path.name}: run {fetch}.")
+        return path
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    import huggingface_hub as hub
+
+    cached = hub.try_to_load_from_cache(info.repository, _HUB_FILE)
+    if isinstance(cached, str):
+        return Path(cached)
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        hub.get_hf_file_metadata(hub.hf_hub_url(info.repository, _HUB_FILE), token=False)
+        return Path(hub.hf_hub_download(info.repository, _HUB_FILE, token=False))
+    except Exception as error:
+        raise WeightsError(f"Could not download {info.repository}: run {fetch}.") from error
+
+
+def credit_for(info: TimmInfo, path: Path) -> WeightsCredit:
+    with path.open("rb") as file:
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    # The hub's cache names a folder after each revision. A copy is known by its hash alone.
+    revision = path.parent.name if path.parent.parent.name == "snapshots" else "main"
+    return WeightsCredit(
+        name=TIMM_PREFIX + info.name,
+        repository=info.repository,
+        revision=revision,
+        sha256=sha256,
+        licence=info.licence,
+    )
