@@ -67,3 +67,10 @@ def test_blank_photos_and_a_class_in_one_fold_give_finite_logits(task, blank):
         logits = softmax.held_out(folds, penalty)
         assert np.isfinite(logits).all()
         assert (logits[folds == 0].argmax(1) != 2).all()
+
+
+def test_a_large_set_loses_little_with_its_faint_directions():
+    pixels, labels, weights = drawn(2500, 300)
+    softmax = PixelSoftmax(FeatureRows.of(pixels), np.eye(3, dtype=bool)[labels], weights, "classes")
+    answers = softmax.fit(np.arange(2500), 1.0).scores(FeatureRows.of(pixels)).argmax(1)
+    assert np.mean(answers == reference(pixels, labels, weights, 1.0).argmax(1)) > 0.9

@@ -3,19 +3,20 @@
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations, product
 from threading import Lock
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from loky import cpu_count
+from numpy.typing import NDArray
 
 from tellapart.errors import DataError
 from tellapart.learning.blocks import chunks
 from tellapart.learning.partitions import members
-from tellapart.records.arrays import Floats, Ints, Mask, Pixels
+from tellapart.records.arrays import Floats, Ints, Mask
 from tellapart.records.progress import Progress, no_progress
 
 Metric: TypeAlias = Literal["l1", "l2"]
-Points: TypeAlias = Pixels | Floats
+Points: TypeAlias = NDArray[np.number[Any]]
 """[rows, width], uint8 or float32. Distances between uint8 rows are exact."""
 
 # A block's queries stay in the processor's cache while its examples stream past.

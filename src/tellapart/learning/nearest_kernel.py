@@ -3,6 +3,8 @@
 They are compiled once in each process. numba's own cache is not used: it is a pickle.
 """
 
+# mypy: allow-untyped-calls
+
 from collections.abc import Callable
 from functools import cache
 from itertools import product
@@ -15,8 +17,10 @@ from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
-# Four queries against four examples: each value that is loaded serves four sums, all in registers.
-_TILE = 4
+_FEATURES = getattr(config, "CPU_FEATURES", None) or get_host_cpu_features()
+_REGISTER_BYTES = 64 if "+avx512bw" in _FEATURES else 32 if "+avx2" in _FEATURES else 16
+# A tile of queries against examples: each value loaded serves several sums, as many as registers hold.
+_TILE = 4 if _REGISTER_BYTES == 64 else 3
 # Columns are taken a strip at a time, which stays in the processor's cache. It also keeps byte sums
 # within 32 bits, where they are exact and the processor has single instructions for them.
 _STRIP_BYTES = 4096
@@ -74,7 +78,7 @@ def keeping_loop() -> Callable[..., None]:
 
 
 def _compiled(loop: Callable[..., None], *arguments: Any) -> Callable[..., None]:
-    compiled: Callable[..., None] = njit(types.void(*arguments), nogil=True, no_cfunc_wrapper=True)(loop)
+    compiled: Callable[..., None] = njit(types.void(*arguments), nogil=True)(loop)
     return compiled
 
 
@@ -87,12 +91,12 @@ def _tile_sums(dtype: np.dtype[Any], squared: bool) -> Any:
     whole = dtype.kind == "u"
     number = types.int32 if whole else types.float32
     result = types.UniTuple(number, _TILE**2)
-    add = _add_bytes if whole else _add_floats
+    add, lane_bytes = (_add_bytes, 2 if squared else 1) if whole else (_add_floats, 4)
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         start, columns = arguments[6:]
         sides = [
-            _tile_rows(context, builder, signature.args[at : at + 2], *arguments[at : at + 3], start)
+            _tile_rows(context, builder, signature.args[at : at + 2], arguments[at : at + 3], start)
             for at in (0, 3)
         ]
         totals = [cgutils.alloca_once_value(builder, context.get_constant(number, 0)) for _ in result]
@@ -102,21 +106,21 @@ def _tile_sums(dtype: np.dtype[Any], squared: bool) -> Any:
                 builder.store(add(builder, builder.load(total), a, b, squared), total)
             body = builder.block
         # Left alone, LLVM takes as many columns a step as there are 32-bit lanes, and wastes the rest.
-        _ask_for_lanes(body.terminator, _register_bytes() // (4 if not whole else 2 if squared else 1))
+        _ask_for_lanes(body.terminator, _REGISTER_BYTES // lane_bytes)
         return context.make_tuple(builder, result, [builder.load(total) for total in totals])
 
-    @intrinsic  # type: ignore[untyped-decorator]
+    @intrinsic
     def tile_sums(_: Any, a: Any, a_rows: Any, i: Any, b: Any, b_rows: Any, j: Any, at: Any, n: Any) -> Any:
         return result(a, a_rows, i, b, b_rows, j, at, n), write
 
     return tile_sums
 
 
-def _tile_rows(context: Any, builder: Any, kinds: Any, matrix: Any, rows: Any, first: Any, start: Any) -> Any:
+def _tile_rows(context: Any, builder: Any, kinds: Any, side: Any, start: Any) -> list[Any]:
     """Pointers to `matrix[rows[first + i], start]`. A tile that passes the last row repeats it."""
+    *arrays, first = side
     matrix, rows = (
-        context.make_array(kind)(context, builder, array)
-        for kind, array in zip(kinds, (matrix, rows), strict=True)
+        context.make_array(kind)(context, builder, array) for kind, array in zip(kinds, arrays, strict=True)
     )
     pointers = []
     for step in range(_TILE):
@@ -141,11 +145,6 @@ def _add_floats(builder: Any, total: Any, a: Any, b: Any, squared: bool) -> Any:
     else:
         term = builder.call(builder.module.declare_intrinsic("llvm.fabs", [gap.type]), [gap])
     return builder.fadd(total, term, flags=["reassoc", "contract"])
-
-
-def _register_bytes() -> int:
-    features = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-    return 64 if "+avx512bw" in features else 32 if "+avx2" in features else 16
 
 
 def _ask_for_lanes(branch: Any, lanes: int) -> None:

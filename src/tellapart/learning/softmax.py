@@ -11,10 +11,10 @@ from tellapart.learning.ridge import Linear
 from tellapart.records.arrays import FeatureRows, Floats, Ints, Mask
 from tellapart.records.samples import Task
 
-PENALTIES = (10.0, 1.0, 0.1, 0.01)
+PENALTIES = (10.0, 3.0, 1.0, 0.1, 0.01)
 """Strongest first, so that a tie goes to the smoothest weights."""
 
-_MOST_DIRECTIONS = 1024
+_MOST_DIRECTIONS = 256
 _ROWS_TO_FIND_DIRECTIONS = 2048
 _SMALLEST_SPREAD_SHARE = 1e-6
 _COLUMNS_PER_STRIP = 4096
@@ -28,8 +28,8 @@ class PixelSoftmax:
 
     Pixels are centred and scaled to a mean squared norm of 1, so that the same penalties suit every
     set, and turned to their principal directions, where a fit takes tens of steps and not thousands.
-    Neither looks at a label. The turn changes nothing for up to 1,024 photos. Larger sets lose their
-    faintest directions, to which the penalty gives next to no weight.
+    Neither looks at a label. The turn changes nothing for up to 256 photos. Larger sets keep their
+    256 strongest directions: on CIFAR-10, four times as many gained 0.1 points and speckled the weights.
     """
 
     def __init__(self, pixels: FeatureRows, truth: Mask, weights: Floats, task: Task) -> None:
@@ -116,7 +116,8 @@ class _LogLoss:
         yes = sum(self._shares[part] @ truth[part] for part in self._parts)
         no = sum(self._shares[part] @ ~truth[part] for part in self._parts)
         sides = 2 if self._tags else int(np.count_nonzero(yes))
-        self._yes, self._no = (1 / np.where(share, share * sides, np.inf) for share in (yes, no))
+        totals: Floats = np.array([yes, no], np.float32) * sides
+        self._yes, self._no = np.divide(1, totals, out=np.zeros_like(totals), where=totals > 0)
 
     def with_gradient(self, parameters: Floats) -> tuple[float, Floats]:
         """`parameters` is [directions + 1, classes], with the bias last."""
@@ -124,6 +125,7 @@ class _LogLoss:
         for part in self._parts:
             points, truth, shares = self._points[part], self._truth[part], self._shares[part, None]
             logits = points @ parameters[:-1] + parameters[-1]
+            losses: Floats
             if self._tags:
                 counts = shares * np.where(truth, self._yes, self._no)
                 losses, probabilities = (

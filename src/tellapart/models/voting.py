@@ -112,7 +112,9 @@ def read_search(model_file: bytes) -> Search | None:
         (metric,) = (attribute.g.name for attribute in scan.attribute if attribute.g.name in get_args(Metric))
         blocks, count, k = (numpy_helper.to_array(constants[name]) for name in (stored, _EXAMPLE_COUNT, _K))
         examples = blocks.reshape(-1, blocks.shape[-1])[: count.item()]
-    except (KeyError, ValueError) as error:
+        if not 1 <= k.item() <= len(examples):
+            raise ValueError(f"{k.item()} neighbours among {len(examples)} examples")
+    except (IndexError, KeyError, ValueError) as error:
         raise ModelError("The examples in this model file are damaged. Train or copy it again.") from error
     return Search(points=points, examples=examples, k=k.item(), metric=cast(Metric, metric))
 
