@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from tellapart.errors import SettingError
+from tellapart.models.imagenet import spellings_of
 from tellapart.photos.names import name_key, quoted
 
 
@@ -11,9 +12,8 @@ def column_of(label: str, classes: Sequence[str], option: str) -> int:
     """Where `label` stands among `classes`, whatever its letter case. `option` is how the user gave it."""
     if label in classes:
         return classes.index(label)
-    keys = [name_key(name) for name in classes]
-    if name_key(label) in keys:
-        return keys.index(name_key(label))
+    if spelt := spellings_of(classes).get(name_key(label)):
+        return classes.index(spelt)
     closest = closest_names(label, classes) or classes
     raise SettingError(f"{option} names '{label}', which is not among the labels: try {quoted(closest)}.")
 

@@ -8,8 +8,8 @@ from tellapart.networks.graph import FLOAT, Graph
 from tellapart.networks.layout import PATCH_PX, TAPPED_BLOCKS
 from tellapart.records.arrays import Floats
 
-_HEAD_WIDTH = 64
-_EPSILON = 1e-6
+HEAD_WIDTH = 64
+EPSILON = 1e-6
 _PIXEL_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 _PIXEL_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
 
@@ -78,7 +78,7 @@ def _resample(positions: Floats, grid: int) -> Floats:
 
 def _normalise(graph: Graph, tokens: str, tensors: Tensors, name: str) -> str:
     scale, bias = graph.floats(tensors[f"{name}.weight"]), graph.floats(tensors[f"{name}.bias"])
-    return graph.op("LayerNormalization", tokens, scale, bias, epsilon=_EPSILON)
+    return graph.op("LayerNormalization", tokens, scale, bias, epsilon=EPSILON)
 
 
 def _dense(graph: Graph, tokens: str, weight: Floats, bias: Floats) -> str:
@@ -91,12 +91,12 @@ def _scaled_dense(graph: Graph, tokens: str, layer: Tensors, name: str, scale: F
 
 def _attend(graph: Graph, tokens: str, layer: Tensors) -> str:
     width = len(layer["norm1.weight"])
-    scales = {"query": _HEAD_WIDTH**-0.5, "key": 1.0, "value": 1.0}
+    scales = {"query": HEAD_WIDTH**-0.5, "key": 1.0, "value": 1.0}
     weight, bias = (
         np.concatenate([layer[f"attention.attention.{role}.{kind}"] * s for role, s in scales.items()])
         for kind in ("weight", "bias")
     )
-    by_head = graph.op("Reshape", _dense(graph, tokens, weight, bias), graph.ints([0, -1, _HEAD_WIDTH]))
+    by_head = graph.op("Reshape", _dense(graph, tokens, weight, bias), graph.ints([0, -1, HEAD_WIDTH]))
     query, key, value = graph.split(graph.op("Transpose", by_head, perm=[1, 0, 2]), 3)
     attention = graph.op("Softmax", graph.op("MatMul", query, graph.op("Transpose", key, perm=[0, 2, 1])))
     attended = graph.op("Transpose", graph.op("MatMul", attention, value), perm=[1, 0, 2])
