@@ -11,18 +11,15 @@ from tellapart.learning.calibration import probabilities_of
 from tellapart.learning.catching import fit_leans
 from tellapart.learning.class_scores import balanced_accuracy
 from tellapart.learning.splits import assign_folds
-from tellapart.models import development as development_module
 from tellapart.models import fitting
 from tellapart.models.development import Development
+from tellapart.models.recipes import single_view
 from tellapart.records.arrays import FeatureRows
+from tellapart.records.framing import WHOLE_PHOTO
+from tellapart.records.runs import Settings
 
 WIDTH = 20
-
-
-@pytest.fixture(autouse=True)
-def narrow_features(monkeypatch):
-    monkeypatch.setattr(development_module, "emphasis", lambda recipe: np.ones(WIDTH))
-    monkeypatch.setattr(fitting, "meaning_columns", lambda recipe: slice(WIDTH))
+RECIPE = single_view("mobilenetv2", 224, Settings(), WHOLE_PHOTO)  # Its head takes features of any width.
 
 
 def simulated(groups_of_class, group_size, random, *, apart=2.5, shared=0.8):
@@ -34,7 +31,7 @@ def simulated(groups_of_class, group_size, random, *, apart=2.5, shared=0.8):
     return Development(
         task="classes",
         classes=tuple("abcdef"[: len(groups_of_class)]),
-        recipe=None,
+        recipe=RECIPE,
         features=FeatureRows.of((apart * np.eye(WIDTH)[labels] + noise).astype(np.float32)),
         truth=np.eye(len(groups_of_class), dtype=bool)[labels],
         repeats=np.arange(len(groups)),
@@ -51,7 +48,7 @@ def fitted(development, catch=None):
 
 
 def recalls(fit, fresh):
-    answers = probabilities_of(fit.head.linear.scores(fresh.features), "classes", fit.head.leans).argmax(1)
+    answers = probabilities_of(fit.head.scorer.scores(fresh.features), "classes", fit.head.leans).argmax(1)
     return np.array([(answers[own] == column).mean() for column, own in enumerate(fresh.truth.T)])
 
 
@@ -74,7 +71,7 @@ def test_probabilities_are_calibrated_on_new_photos():
     random = np.random.default_rng(1)
     fit, _ = fitted(simulated([60] * 4, 3, random))
     fresh = simulated([2000] * 4, 1, random)
-    probabilities = softmax(fit.head.linear.scores(fresh.features), axis=1)
+    probabilities = softmax(fit.head.scorer.scores(fresh.features), axis=1)
     assert probabilities.max(1).mean() == pytest.approx(recalls(fit, fresh).mean(), abs=0.04)
 
 

@@ -9,6 +9,7 @@ from tellapart.auditing.quality import poor_quality
 from tellapart.auditing.repeated import duplicates_and_conflicts, leaks
 from tellapart.auditing.shortcuts import shortcuts
 from tellapart.auditing.small_classes import small_classes
+from tellapart.networks.layout import uses_dinov2
 from tellapart.records.arrays import Floats, Ints
 from tellapart.records.examined import Examined
 from tellapart.records.findings import Finding, Kind
@@ -30,7 +31,7 @@ def audit_photos(
     distinct = Distinct(photos, classes, copies)
     findings = [
         *duplicates_and_conflicts(photos, copies, task),
-        *off_topic(distinct),
+        *(off_topic(distinct) if uses_dinov2(photos.recipe) else ()),
         *poor_quality(distinct),
         *shortcuts(distinct, classes, task),
         *small_classes(distinct, classes, grouping),

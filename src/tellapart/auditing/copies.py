@@ -8,7 +8,7 @@ from tellapart.learning.copies.originals import originals
 from tellapart.learning.copies.pixels import Pictures
 from tellapart.learning.neighbours import Directions
 from tellapart.learning.partitions import firsts, numbered
-from tellapart.networks.layout import meaning_columns
+from tellapart.networks.layout import meaning_columns, uses_dinov2
 from tellapart.records.arrays import Ints
 from tellapart.records.examined import Examined
 from tellapart.records.pictures import sizes_of, sketches_of, swatches_of
@@ -19,9 +19,10 @@ def find_copies(photos: Examined) -> Ints:
     """A partition in which copies share a number, from 0. Labels, names and order play no part."""
     if len(photos) < 2:
         return np.arange(len(photos))
-    return copies_by_pixels(
-        photos.facts, photos.hashes, Directions(photos.features, meaning_columns(photos.recipe))
+    meanings = (
+        Directions(photos.features, meaning_columns(photos.recipe)) if uses_dinov2(photos.recipe) else None
     )
+    return copies_by_pixels(photos.facts, photos.hashes, meanings)
 
 
 def copies_by_pixels(

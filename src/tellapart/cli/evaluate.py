@@ -10,6 +10,7 @@ def evaluate(
     label_column: options.LabelColumn = None,
     path_column: options.PathColumn = None,
     tag_column: options.TagColumn = None,
+    device: options.Device = "auto",
     csv: options.Csv = None,
     json: options.Json = False,
 ) -> None:
@@ -31,6 +32,7 @@ def evaluate(
             label_column=label_column,
             path_column=path_column,
             tag_column=tag_column,
+            device=device,
             progress=progress,
         )
     predictions = evaluation.predictions

@@ -7,6 +7,11 @@ from typer import Argument, Option
 
 Source = Annotated[Path, Argument(help="Labelled photos: class folders, a label table, or an array file.")]
 ModelPath = Annotated[Path, Argument(help="A project folder or a model file.")]
+ProjectPath = Annotated[Path, Argument(help="A project folder.")]
+Device = Annotated[
+    Literal["auto", "cpu", "cuda", "mps"],
+    Option(help="Where networks run. auto takes a GPU if there is one."),
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Write a row for each photo. '-' prints the rows.")]
 

@@ -19,6 +19,7 @@ def show_run(run: AnyRun, project: Path) -> None:
     terminal.say(f"Run {run.number}. {sentences.counts_sentence(run.counts)}", "bold")
     terminal.section("How good it is", sentences.summary(run))
     show_tables(run.validation)
+    terminal.section(f"The model: {run.settings.model}", sentences.model_sentences(run))
     terminal.section("Catching", sentences.catch_sentences(run))
     terminal.section("Test", [sentences.opening_sentence(run.test)] if run.test else [])
     terminal.section("Groups", sentences.group_sentences(run))

@@ -1,3 +1,5 @@
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,6 +15,21 @@ def train(
         Path, Option(metavar="DIR", help="The project folder: new, empty, or one to add a run to.")
     ],
     effort: options.Effort = None,
+    model: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="colour-knn, pixel-knn, pixel-linear, tiny-cnn, cnn, mobilenet, timm/<name> or dinov2. "
+            "[default: dinov2]",
+        ),
+    ] = None,
+    set: Annotated[
+        list[str] | None,
+        Option(
+            metavar="KEY=VALUE", help="A setting of the model, such as k=5 or epochs=20. Can be repeated."
+        ),
+    ] = None,
+    device: options.Device = "auto",
     test_fraction: Annotated[
         float | None,
         Option(metavar="F", help="The share of photos to seal for `tellapart test`. [default: 0.2]"),
@@ -43,7 +60,8 @@ def train(
     size: Annotated[
         int | None,
         Option(
-            metavar="PX", help="The square's side, rounded to a multiple of 14. [default: 224; 168 if quick]"
+            metavar="PX",
+            help="The square's side; for dinov2, a multiple of 14. [default: 224; 168 if quick]",
         ),
     ] = None,
     region: Annotated[
@@ -59,7 +77,11 @@ def train(
     path_column: options.PathColumn = None,
     tag_column: options.TagColumn = None,
     seed: Annotated[
-        int | None, Option(metavar="N", help="Decides which groups are sealed. [default: 0]")
+        int | None,
+        Option(
+            metavar="N",
+            help="Decides which groups are sealed, the folds, and how a network starts. [default: 0]",
+        ),
     ] = None,
     json: options.Json = False,
 ) -> None:
@@ -73,6 +95,9 @@ def train(
             source,
             out,
             effort=effort,
+            model=model,
+            set=_assignments(set or ()),
+            device=device,
             test_fraction=test_fraction,
             seed=seed,
             fit=fit,
@@ -100,6 +125,14 @@ def train(
 def _number(text: str) -> float:
     text = text.strip()
     return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
+def _assignments(given: Sequence[str]) -> dict[str, str]:
+    pairs = [part.partition("=") for text in given for part in re.split(r"[,;\s]+(?=[\w-]+=)", text)]
+    for key, equals, _ in pairs:
+        if not equals:
+            raise SettingError(f"--set is '{key}': give a key and a value, such as k=5.")
+    return {key: value for key, _, value in pairs}
 
 
 def _edges(region: str) -> list[float]:

@@ -9,7 +9,7 @@ from tellapart.records.arrays import Floats, Ints, Mask
 from tellapart.records.scores import Rate
 
 # Cross-validated errors share their training photos, so they vary more than independent ones.
-_CROSS_VALIDATION_INFLATION = 1.5
+CROSS_VALIDATION_INFLATION = 1.5
 _ASSUMED_CORRELATION = 0.2
 
 
@@ -56,7 +56,7 @@ def _effective_size(outcomes: Floats | Mask, value: float, weights: Floats, depe
         # A variance from a few groups is itself uncertain: Korn and Graubard's correction.
         by_groups *= (ndtri(0.975) / stdtrit(max(1 / group_share - 1, 2), 0.975)) ** 2
     size = min(1 / photo_share, by_groups)
-    return float(size / _CROSS_VALIDATION_INFLATION if dependence.cross_validated else size)
+    return float(size / CROSS_VALIDATION_INFLATION if dependence.cross_validated else size)
 
 
 def _group_sums(values: Floats, groups: Ints) -> Floats:

@@ -14,6 +14,11 @@ from tellapart.records.scores import MeasuredOn, Rate, TagScore, TagsScore
 
 def mean_average_precision(scores: Floats, truth: Mask, dependence: Dependence) -> Rate:
     """A tag's average precision is the mean, over its photos, of the precision down to that photo."""
+    return _mean_over_tags(precisions_at_tags(scores, truth), truth.astype(np.int8), dependence)
+
+
+def precisions_at_tags(scores: Floats, truth: Mask) -> Floats:
+    """[photos, tags], and zero where a photo lacks the tag."""
     precisions = np.zeros(truth.shape, np.float32)
     for tag in range(truth.shape[1]):
         tagged = scores[truth[:, tag], tag]
@@ -21,7 +26,7 @@ def mean_average_precision(scores: Floats, truth: Mask, dependence: Dependence) 
         precisions[truth[:, tag], tag] = (
             len(tagged) - np.searchsorted(np.sort(tagged), tagged)
         ) / at_least_as_high
-    return _mean_over_tags(precisions, truth.astype(np.int8), dependence)
+    return precisions
 
 
 def mean_f1(answered: Mask, truth: Mask, dependence: Dependence) -> Rate:

@@ -1,19 +1,20 @@
-"""Joining the network and a head into one file, and running that file's head alone."""
+"""Joining a network and a head into one file."""
 
-import numpy as np
-
-from tellapart.models.head import Head, add_head
-from tellapart.models.metadata import Metadata
-from tellapart.networks.extractor import features_type
-from tellapart.networks.graph import FLOAT, INT64, Graph, TensorType, cut
-from tellapart.networks.runtime import open_session
-from tellapart.records.arrays import Floats, Ints
-from tellapart.records.examined import Examined
+from tellapart.models.head import Head, Voter, add_head
+from tellapart.models.metadata import Metadata, Thresholds
+from tellapart.networks.extractor import Extractor, build_extractor
+from tellapart.networks.graph import FLOAT, INT64, Graph, TensorType
+from tellapart.records.runs import AnyRun
 
 
-def assemble(network: Graph, head: Head, metadata: Metadata) -> bytes:
-    graph = Graph(network)
-    add_head(graph, head, metadata.task)
+def assemble(run: AnyRun, head: Head, extractor: Extractor) -> bytes:
+    """The run's model file. `extractor` gives its frozen network, unless the head brings a trained one."""
+    graph = build_extractor(run.recipe, head.network) if head.network else Graph(extractor.network())
+    add_head(graph, head, run.task)
+    return finish(graph, _metadata(run, head))
+
+
+def finish(graph: Graph, metadata: Metadata) -> bytes:
     outputs: dict[str, TensorType] = {
         "probabilities": (FLOAT, [len(metadata.classes)]),
         "status": (INT64, []),
@@ -21,9 +22,17 @@ def assemble(network: Graph, head: Head, metadata: Metadata) -> bytes:
     return graph.serialise(outputs, metadata.to_strings())
 
 
-def run_head(model_file: bytes, photos: Examined) -> tuple[Floats, Ints]:
-    """The file's logits [photos, classes] and statuses [photos], entering at `features`."""
-    session = open_session(cut(model_file, {"features": features_type(photos.recipe)}, ["logits", "status"]))
-    matrix = photos.features.matrix
-    outputs = [session.run(None, {"features": matrix[row : row + 1]}) for row in photos.features.rows]
-    return np.concatenate([logits for logits, _ in outputs]), np.array([status for _, status in outputs])
+def _metadata(run: AnyRun, head: Head) -> Metadata:
+    return Metadata(
+        task=run.task,
+        classes=run.classes,
+        framing=run.recipe,
+        thresholds=Thresholds(
+            accept_at=head.accept_at,
+            unfamiliar_beyond=head.familiarity.beyond if head.familiarity else None,
+            leans={catch.label: catch.lean for catch in run.catches},
+        ),
+        weights=run.weights,
+        model=run.settings.model,
+        holds_examples=isinstance(head.scorer, Voter),
+    )

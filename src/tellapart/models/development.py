@@ -8,10 +8,13 @@ import numpy as np
 from tellapart.learning.intervals import Dependence
 from tellapart.learning.partitions import firsts, parts_per_class
 from tellapart.learning.ridge import Ridge
-from tellapart.networks.layout import emphasis
+from tellapart.learning.splits import assign_folds
+from tellapart.networks.layout import emphasis, uses_dinov2
 from tellapart.records.arrays import FeatureRows, Floats, Ints, Mask
 from tellapart.records.framing import Recipe
 from tellapart.records.samples import Task
+
+_FOLDS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +28,8 @@ class Development:
     """Copies that agree on their labels."""
     known: Ints
     groups: Ints
+    fair: Mask | None = None
+    """The photos that may be scored, if not all may."""
 
     @cached_property
     def weights(self) -> Floats:
@@ -33,20 +38,41 @@ class Development:
     @cached_property
     def scorable(self) -> Mask:
         """[classes]. With its only group held out, a class could never be recognised."""
-        return parts_per_class(self.truth, self.groups) >= 2
+        spread: Mask = parts_per_class(self.truth, self.groups) >= 2
+        return spread if self.fair is None else spread & self.truth[self.fair].any(0)
 
     @cached_property
     def scored(self) -> Ints:
         """The rows that scores are computed on: each copy once, and no class that is not scorable."""
-        return np.flatnonzero(firsts(self.repeats) & ~self.truth[:, ~self.scorable].any(1))
+        rows = np.flatnonzero(
+            ~self.truth[:, ~self.scorable].any(1) & (True if self.fair is None else self.fair)
+        )
+        return rows[firsts(self.repeats[rows])]
+
+    @cached_property
+    def has_look_alikes(self) -> bool:
+        return not np.array_equal(self.known, self.groups)
 
     @cached_property
     def shares(self) -> Floats:
         return np.asarray(self.truth[firsts(self.repeats)].mean(0))
 
-    def dependence(self, groups: Ints) -> Dependence:
-        """Of the scored rows."""
-        return Dependence(groups=groups, known=self.known, cross_validated=True).subset(self.scored)
+    def folds(self, seed: int, count: int = _FOLDS) -> Ints:
+        return assign_folds(self.truth, self.groups, count, seed)
+
+    def known_folds(self, seed: int) -> Ints:
+        """Folds that keep only known groups together."""
+        return assign_folds(self.truth, self.known, _FOLDS, seed)
+
+    def sparable(self, fold: Mask) -> Mask:
+        """The fold, less any class that would otherwise have no photo to learn from."""
+        return fold & ~self.truth[:, ~self.truth[~fold].any(0)].any(1)
+
+    def dependence(self, groups: Ints, rows: Ints | None = None) -> Dependence:
+        """Of the scored rows, or of `rows`."""
+        whole = Dependence(groups=groups, known=self.known, cross_validated=True)
+        return whole.subset(self.scored if rows is None else rows)
 
     def ridge(self, rows: Ints | slice = slice(None)) -> Ridge:
-        return Ridge(self.features.subset(rows), self.truth[rows], emphasis(self.recipe), self.weights[rows])
+        say = emphasis(self.recipe) if uses_dinov2(self.recipe) else np.ones(self.features.matrix.shape[1])
+        return Ridge(self.features.subset(rows), self.truth[rows], say, self.weights[rows])

@@ -1,55 +1,132 @@
 """The last part of a model file: from features to probabilities and a status."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from safetensors.numpy import save
 
+from tellapart.learning.calibration import Calibration
 from tellapart.learning.decisions import WINNING_MARGIN
+from tellapart.learning.neighbours import to_unit_length
 from tellapart.learning.ridge import Linear
+from tellapart.models.voting import Vote, add_vote
 from tellapart.networks.graph import INT64, Graph
-from tellapart.records.arrays import Floats
+from tellapart.networks.ready import Network
+from tellapart.records.arrays import FeatureRows, Floats
 from tellapart.records.samples import Task
+
+_SMALLEST_LENGTH = 1e-5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Voter:
+    """From features to logits by a vote of the nearest examples."""
+
+    vote: Vote
+    columns: slice | None
+    """The features whose direction is compared. None compares all of them, as they are."""
+    calibration: Calibration
+
+    @classmethod
+    def uncalibrated(cls, vote: Vote, columns: slice | None) -> "Voter":
+        ones = np.ones(vote.truth.shape[1])
+        return cls(vote=vote, columns=columns, calibration=Calibration(scale=ones, offset=0 * ones))
+
+    def scores(self, features: FeatureRows) -> Floats:
+        return self.calibration.logits(self.vote.scores(FeatureRows.of(points_of(features, self.columns))))
+
+
+def points_of(features: FeatureRows, columns: slice | None) -> Floats:
+    return features.copy() if columns is None else to_unit_length(features.copy(columns))
+
+
+def calibrated(scorer: Linear | Voter, calibration: Calibration) -> Linear | Voter:
+    if isinstance(scorer, Voter):
+        return replace(scorer, calibration=calibration)
+    weights = scorer.weights * calibration.scale.astype(np.float32)
+    return Linear(centre=scorer.centre, weights=weights, bias=calibration.logits(scorer.bias))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Familiarity:
+    centres: Floats
+    """[centres, width], unit length."""
+    columns: slice
+    """The features that are compared with the centres."""
+    beyond: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class Head:
-    linear: Linear
+    """Everything that a run learned."""
+
+    scorer: Linear | Voter
     """From features to logits, with the calibration folded in."""
     leans: Floats
-    centres: Floats
-    """[centres, width], unit length."""
-    token_columns: slice
-    """The features that are compared with the centres."""
-    unfamiliar_beyond: float
+    familiarity: Familiarity | None
+    """None where the features say nothing of what a photo shows."""
     accept_at: float
-
-    def to_bytes(self) -> bytes:
-        arrays = {**vars(self.linear), "centres": self.centres, "leans": self.leans}
-        arrays["thresholds"] = np.array([self.accept_at, self.unfamiliar_beyond])
-        return save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+    network: Network | None = None
+    """The network before it, if that was trained too."""
 
 
 def add_head(graph: Graph, head: Head, task: Task) -> None:
-    """Adds `logits`, `probabilities` and `status` after `features`. `learning.decisions` is its twin."""
-    centred = graph.op("Sub", "features", graph.floats(head.linear.centre))
-    weights, bias = graph.floats(head.linear.weights), graph.floats(head.linear.bias)
-    logits = graph.op("Squeeze", graph.op("Gemm", centred, weights, bias, name="logits"), graph.ints([0]))
-    if head.leans.any():
-        logits = _add_leans(graph, logits, head.leans, task)
+    """Adds `logits`, `probabilities` and `status` after `features`."""
+    if isinstance(head.scorer, Voter):
+        _add_voter(graph, head.scorer)
+    else:
+        add_linear(graph, head.scorer)
+    add_decision(graph, task=task, accept_at=head.accept_at, leans=head.leans, familiarity=head.familiarity)
+
+
+def add_linear(graph: Graph, linear: Linear) -> None:
+    """From `features` to `logits`."""
+    centred = graph.op("Sub", "features", graph.floats(linear.centre))
+    graph.op("Gemm", centred, graph.floats(linear.weights), graph.floats(linear.bias), name="logits")
+
+
+def add_decision(
+    graph: Graph,
+    *,
+    task: Task,
+    accept_at: float,
+    leans: Floats | None = None,
+    familiarity: Familiarity | None = None,
+) -> None:
+    """Adds `probabilities` and `status` after `logits`. `learning.decisions` is its twin."""
+    logits = graph.op("Squeeze", "logits", graph.ints([0]))
+    if leans is not None and leans.any():
+        logits = _add_leans(graph, logits, leans, task)
     if task == "classes":
         confidence = graph.op("ReduceMax", graph.op("Softmax", logits, name="probabilities"), keepdims=0)
     else:
         graph.op("Sigmoid", logits, name="probabilities")
         confidence = graph.op("ReduceMin", graph.op("Sigmoid", graph.op("Abs", logits)), keepdims=0)
-    unsure = graph.op("Cast", graph.op("Less", confidence, graph.floats(head.accept_at)), to=INT64)
-
-    columns = (graph.ints([edge]) for edge in (head.token_columns.start, head.token_columns.stop, 1))
-    token = graph.op("Slice", "features", *columns)
-    direction = graph.op("Div", token, graph.op("ReduceL2", token))
-    nearest = graph.op("ReduceMax", graph.op("MatMul", direction, graph.floats(head.centres.T)), keepdims=0)
-    unfamiliar = graph.op("Less", nearest, graph.floats(1 - head.unfamiliar_beyond))
+    unsure = graph.op("Cast", graph.op("Less", confidence, graph.floats(accept_at)), to=INT64)
+    if familiarity is None:
+        graph.op("Identity", unsure, name="status")
+        return
+    closeness = graph.op(
+        "MatMul", _direction(graph, familiarity.columns), graph.floats(familiarity.centres.T)
+    )
+    nearest = graph.op("ReduceMax", closeness, keepdims=0)
+    unfamiliar = graph.op("Less", nearest, graph.floats(1 - familiarity.beyond))
     graph.op("Where", unfamiliar, graph.ints(2), unsure, name="status")
+
+
+def _add_voter(graph: Graph, voter: Voter) -> None:
+    compared = graph.op("Identity", "features") if voter.columns is None else _direction(graph, voter.columns)
+    shares = add_vote(graph, voter.vote, compared)
+    scaled = graph.op("Mul", shares, graph.floats(voter.calibration.scale))
+    graph.op("Add", scaled, graph.floats(voter.calibration.offset), name="logits")
+
+
+def _direction(graph: Graph, columns: slice) -> str:
+    token = "features"
+    if columns != slice(None):
+        token = graph.op("Slice", token, *(graph.ints([edge]) for edge in (columns.start, columns.stop, 1)))
+    return graph.op(
+        "Div", token, graph.op("Max", graph.op("ReduceL2", token), graph.floats(_SMALLEST_LENGTH))
+    )
 
 
 def _add_leans(graph: Graph, logits: str, leans: Floats, task: Task) -> str:

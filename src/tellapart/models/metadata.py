@@ -12,7 +12,7 @@ from tellapart.records.predictions import Status
 from tellapart.records.runs import WeightsCredit
 from tellapart.records.samples import Task
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 STATUSES: tuple[Status, ...] = ("accepted", "unsure", "unfamiliar")
 """What the numbers in the `status` output mean."""
 
@@ -36,6 +36,8 @@ class Metadata:
     weights: tuple[WeightsCredit, ...]
     model: str = "dinov2"
     """A rung of the ladder, a ready-made name such as `imagenet/mobilenetv2`, or `adopted`."""
+    holds_examples: bool = False
+    """A nearest-neighbour model has its training photos in it, as small pictures or as features."""
 
     def to_strings(self) -> dict[str, str]:
         fields = {"format_version": FORMAT_VERSION, **vars(self), "statuses": STATUSES}
@@ -47,17 +49,21 @@ class Metadata:
 def read_metadata(strings: Mapping[str, str], path: Path) -> Metadata:
     if "format_version" not in strings or "task" not in strings:
         raise ModelError(
-            f"'{path}' is an ONNX file that tellapart did not write: give a model from `tellapart train`."
+            f"'{path}' is an ONNX file that tellapart did not write: give a model from `tellapart train`, "
+            "or record how to use this one with `tellapart adopt`."
         )
     try:
         if msgspec.json.decode(strings["format_version"], type=int) > FORMAT_VERSION:
             raise ModelError(f"'{path}' was written by a newer tellapart: upgrade tellapart to use it.")
         fields = {
             name: msgspec.json.decode(strings[name])
-            for name in ("classes", "framing", "thresholds", "weights")
+            for name in ("classes", "framing", "thresholds", "weights", "holds_examples")
+            if name in strings
         }
-        return msgspec.convert({"task": strings["task"], "model": strings.get("model", "dinov2"), **fields}, Metadata)
-    except (KeyError, msgspec.DecodeError) as error:
+        return msgspec.convert(
+            {"task": strings["task"], "model": strings.get("model", "dinov2"), **fields}, Metadata
+        )
+    except msgspec.DecodeError as error:
         raise ModelError(
             f"The metadata in '{path}' is damaged ({error}): copy it afresh, or train again."
         ) from error

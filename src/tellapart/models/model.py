@@ -8,6 +8,7 @@ from tellapart.models.answering import TOP_SHOWN, prediction_from
 from tellapart.models.inputs import InMemory, Photos, each_photo, pixels_of
 from tellapart.models.metadata import read_metadata
 from tellapart.networks.runtime import in_streams, open_session
+from tellapart.records.experiments import Device
 from tellapart.records.predictions import Prediction, PredictionColumns, Predictions
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.samples import Sample, Task
@@ -16,10 +17,10 @@ from tellapart.records.samples import Sample, Task
 class Model:
     """Runs the file itself, so its answers are the ones that any ONNX runtime gives. Threads can share it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, device: Device = "auto") -> None:
         self.path = path
         try:
-            self._session = open_session(path)
+            self._session = open_session(path, device)
         except Exception as error:  # ONNX Runtime's errors share no base class.
             raise ModelError(
                 f"'{path}' is cut off, damaged or not a model file: copy it afresh, or train again."

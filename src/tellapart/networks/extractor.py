@@ -1,57 +1,107 @@
-"""The part of a model file that no training changes: frame, then network."""
+"""The part of a model file before its head: frame, then network."""
 
+import hashlib
 import threading
+from functools import cached_property
 
+import numpy as np
 from safetensors.numpy import load_file
 
+from tellapart.networks import layout
 from tellapart.networks.dinov2 import add_dinov2
 from tellapart.networks.framing import add_framing
 from tellapart.networks.graph import FLOAT, UINT8, Graph, TensorType, cut
-from tellapart.networks.layout import feature_count
+from tellapart.networks.mobilenet import add_mobilenet
+from tellapart.networks.pixels import add_colour_shares, add_pixels
+from tellapart.networks.ready import Network
 from tellapart.networks.runtime import Session, open_session
-from tellapart.networks.weights import locate_weights
+from tellapart.networks.weights import WEIGHTS, locate_weights
 from tellapart.records.arrays import Floats, Pixels
-from tellapart.records.framing import Recipe
+from tellapart.records.experiments import Device
+from tellapart.records.framing import Recipe, View
+from tellapart.records.runs import WeightsCredit
 
 EXTRACTOR_VERSION = 1
 """Part of the cache's key: raise it whenever the same recipe would give other features."""
 
 IMAGE: TensorType = (UINT8, ["height", "width", 3])
+FEATURES: TensorType = (FLOAT, [1, "features"])
 
 
-def features_type(recipe: Recipe) -> TensorType:
-    return FLOAT, [1, feature_count(recipe)]
+def build_extractor(recipe: Recipe, network: Network | None = None) -> Graph:
+    """A graph from `image` to `features`. A second view's named tensors end in `_2`.
 
-
-def build_extractor(recipe: Recipe) -> Graph:
-    """A graph from `image` to `features`. A second view's named tensors end in `_2`."""
+    `network` stands in for the recipe's, where that is one that only PyTorch can make.
+    """
     graph = Graph()
     image = graph.input("image", IMAGE)
     parts = []
     for number, view in enumerate(recipe.views, 1):
         suffix = "" if number == 1 else f"_{number}"
         framed = add_framing(graph, image, view.framing, name=f"framed{suffix}")
-        tensors = load_file(locate_weights(view.network))
-        parts += add_dinov2(graph, framed, tensors, view.framing.side_px, map_name=f"feature_map{suffix}")
+        if network:
+            graph.include(network.onnx, {name: name for name in ("framed", "feature_map", "features")})
+            return graph
+        parts += _add_network(graph, framed, view, f"feature_map{suffix}")
     graph.op("Concat", *parts, axis=1, name="features")
     return graph
+
+
+def _add_network(graph: Graph, framed: str, view: View, map_name: str) -> list[str]:
+    if view.network == layout.PIXELS:
+        return [add_pixels(graph, framed)]
+    if view.network == layout.COLOURS:
+        return [add_colour_shares(graph, framed)]
+    tensors = load_file(locate_weights(view.network))
+    if view.network == layout.MOBILENET:
+        return [add_mobilenet(graph, framed, tensors, map_name=map_name)]
+    return add_dinov2(graph, framed, tensors, view.framing.side_px, map_name=map_name)
 
 
 class Extractor:
     """Computes features. Nothing is built or loaded until it is needed, and threads can share it."""
 
-    def __init__(self, recipe: Recipe, model_file: bytes | None = None) -> None:
-        """With `model_file`, the network comes from there, and no published weights are needed."""
+    def __init__(
+        self,
+        recipe: Recipe,
+        model_file: bytes | None = None,
+        *,
+        network: Network | None = None,
+        weights: tuple[WeightsCredit, ...] = (),
+        device: Device = "auto",
+    ) -> None:
+        """With `model_file`, the network comes from there, and `weights` are those that it names."""
         self.recipe = recipe
-        self._model_file = model_file
+        published = tuple(WEIGHTS[view.network] for view in recipe.views if view.network in WEIGHTS)
+        self.weights = network.weights if network else weights or published
+        self._model_file, self._given, self._device = model_file, network, device
         self._network: Graph | None = None
         self._session: Session | None = None
         self._lock = threading.RLock()
 
+    @cached_property
+    def identity(self) -> list[str]:
+        """With the recipe, this decides the features. It outlasts a retrain if the network is frozen."""
+        own = self._model_file or (self._given and self._given.onnx)
+        if own and not layout.is_frozen(self.recipe):
+            return [hashlib.sha256(own).hexdigest()]
+        return [credit.sha256 for credit in self.weights]
+
+    @cached_property
+    def width(self) -> int:
+        if layout.uses_dinov2(self.recipe):
+            return layout.feature_count(self.recipe)
+        return self._given.width if self._given else len(self.features(np.zeros((1, 1, 3), np.uint8)))
+
+    @property
+    def dtype(self) -> str:
+        """What holds a feature without loss."""
+        return "u1" if self.recipe.views[0].network == layout.PIXELS else "<f4"
+
     def network(self) -> Graph:
         """Built from the published weights, for a head to be added to."""
         with self._lock:
-            self._network = self._network or build_extractor(self.recipe)
+            self._network = self._network or build_extractor(self.recipe, self._given)
             return self._network
 
     def start(self) -> Session:
@@ -59,7 +109,8 @@ class Extractor:
             self._session = self._session or open_session(
                 cut(self._model_file, {"image": IMAGE}, ["features"])
                 if self._model_file
-                else self.network().serialise({"features": features_type(self.recipe)}, {})
+                else self.network().serialise({"features": FEATURES}, {}),
+                self._device,
             )
             return self._session
 

@@ -1,6 +1,6 @@
 """Writing ONNX graphs, and cutting them at named tensors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -72,7 +72,10 @@ class Graph:
             del graph.value_info[:]
             for node in graph.node:
                 node.name = ""
-                node.input[:], node.output[:] = map(renamed, list(node.input)), map(renamed, list(node.output))
+                node.input[:], node.output[:] = (
+                    map(renamed, list(node.input)),
+                    map(renamed, list(node.output)),
+                )
                 for attribute in node.attribute:
                     if attribute.HasField("g"):
                         rename(attribute.g)
@@ -107,6 +110,14 @@ def _field_header(number: int, length: int) -> bytes:
     return bytes([number << 3 | 2, *(bits | 0x80 for bits in low), high])
 
 
+def _reads(node: onnx.NodeProto) -> Iterator[str]:
+    """The branches of an `If` or a `Loop` read tensors from outside by name."""
+    yield from node.input
+    for attribute in node.attribute:
+        for inner in attribute.g.node:
+            yield from _reads(inner)
+
+
 def cut(model: bytes, inputs: Mapping[str, TensorType], outputs: Sequence[str]) -> bytes:
     """The part of a model that computes `outputs` from `inputs`."""
     whole = onnx.load_model_from_string(model)
@@ -114,7 +125,7 @@ def cut(model: bytes, inputs: Mapping[str, TensorType], outputs: Sequence[str]) 
     for node in reversed(whole.graph.node):
         if needed.intersection(node.output).difference(inputs):
             nodes.append(node)
-            needed.update(node.input)
+            needed.update(_reads(node))
     part = helper.make_graph(
         nodes[::-1],
         whole.graph.name,

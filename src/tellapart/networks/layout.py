@@ -5,6 +5,10 @@ import numpy as np
 from tellapart.records.arrays import Floats
 from tellapart.records.framing import Recipe
 
+# A view's network is one of these, a key of WIDTHS, or a name that starts with TIMM or TRAINED.
+PIXELS, COLOURS, MOBILENET = "pixels", "colours", "mobilenetv2"
+TIMM, TRAINED = "timm/", "trained/"
+
 PATCH_PX = 14
 TAPPED_BLOCKS = (3, 6, 9, 12)
 WIDTHS = {"dinov2-small": 384, "dinov2-base": 768}
@@ -23,6 +27,24 @@ PARTS = {
     "max_12": 0.5,
     "min_12": 0.5,
 }
+
+
+def uses_dinov2(recipe: Recipe) -> bool:
+    """Only then do the features have the parts that are named here."""
+    return recipe.views[0].network in WIDTHS
+
+
+def is_frozen(recipe: Recipe) -> bool:
+    """Whether the recipe and published weights alone decide the features."""
+    network = recipe.views[0].network
+    return network in (*WIDTHS, PIXELS, COLOURS, MOBILENET) or network.startswith(TIMM)
+
+
+def direction_columns(recipe: Recipe) -> slice | None:
+    """The features whose direction says what a photo shows. None where no network looks at it."""
+    if uses_dinov2(recipe):
+        return meaning_columns(recipe)
+    return None if recipe.views[0].network in (PIXELS, COLOURS) else slice(None)
 
 
 def feature_count(recipe: Recipe) -> int:

@@ -5,10 +5,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar, get_args
 
 from loky import cpu_count
 
+from tellapart.errors import SettingError
+from tellapart.records.experiments import Device
 from tellapart.records.text import printable
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, on import.
@@ -20,11 +22,27 @@ Session: TypeAlias = onnxruntime.InferenceSession
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_CUDA = "CUDAExecutionProvider"
 _FATAL_ONLY = 4
 _ITEMS_AHEAD_PER_STREAM = 4
 
 
-def open_session(model: bytes | Path) -> Session:
+def check_device_name(device: Device) -> None:
+    if device not in get_args(Device):
+        raise SettingError(f"--device is '{device}': give one of {', '.join(get_args(Device))}.")
+
+
+def check_device(device: Device) -> None:
+    if device == "mps":
+        raise SettingError("--device mps is only for networks that train: give auto, cpu or cuda.")
+    if device == "cuda" and _CUDA not in onnxruntime.get_available_providers():
+        raise SettingError(
+            "--device cuda needs ONNX Runtime's GPU build: run `pip uninstall onnxruntime` and then "
+            "`pip install onnxruntime-gpu`, or give --device cpu."
+        )
+
+
+def open_session(model: bytes | Path, device: Device = "cpu") -> Session:
     """A session that many streams share. Each call runs on its caller's thread alone.
 
     One photo for each core is faster than all cores on one photo, and an answer then depends on
@@ -39,7 +57,10 @@ def open_session(model: bytes | Path) -> Session:
     options.enable_cpu_mem_arena = False
     if isinstance(model, Path) and printable(str(model)) != str(model):  # It takes only Unicode paths.
         model = model.read_bytes()
-    return Session(model, options, providers=["CPUExecutionProvider"])
+    on_gpu = device != "cpu" and _CUDA in onnxruntime.get_available_providers()
+    # TensorFloat-32, which is on by default, keeps only ten bits of each number.
+    gpu = [(_CUDA, {"use_tf32": 0})] if on_gpu else []
+    return Session(model, options, providers=[*gpu, "CPUExecutionProvider"])
 
 
 def in_streams(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

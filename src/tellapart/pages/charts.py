@@ -1,12 +1,13 @@
 """What each chart shows. `components.html` draws them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from tellapart.pages.outcomes import Outcomes, accuracy_by_share
 from tellapart.records.arrays import Mask
+from tellapart.records.experiments import Epoch, SettingValue, Trial
 from tellapart.records.scores import AnyScore, CurvePoint, Interval, Score
 from tellapart.wording import counted, estimate_text, percent
 
@@ -42,6 +43,9 @@ class Chart:
     line: Sequence[Point] = ()
     guide: Sequence[Point] = ()
     """A dashed line to compare with."""
+    second_line: Sequence[Point] = ()
+    legend: Sequence[str] = ()
+    """The names of the two lines."""
 
     width, height = 300, 250
     left, right, top, bottom = 56, 288, 12, 208
@@ -116,6 +120,54 @@ def learning_chart(curve: Sequence[CurvePoint], measure: str) -> Chart | None:
         dots=dots,
         line=[(dot.x, dot.y) for dot in dots],
     )
+
+
+def neighbours_chart(trials: Sequence[Trial], chosen: Mapping[str, SettingValue], measure: str) -> Chart:
+    """The cross-validated score against k, with a line for each metric."""
+    lines: dict[str, list[Point]] = {}
+    for trial in trials:
+        lines.setdefault(str(trial.settings["metric"]).upper(), []).append(
+            (int(trial.settings["k"]), trial.score)
+        )
+    best = next(trial for trial in trials if trial.settings.items() <= chosen.items())
+    k, scores = int(best.settings["k"]), [trial.score for trial in trials]
+    first, *second = lines.values()
+    return Chart(
+        x=_count_axis("Neighbours that vote, k", int(first[-1][0])),
+        y=_zoomed_percent_axis(measure.capitalize(), min(scores), max(scores)),
+        dots=[Dot(x=k, y=best.score, radius_px=5, text=f"k = {k}: {percent(best.score)}.")],
+        line=first,
+        second_line=second[0] if second else (),
+        legend=list(lines),
+    )
+
+
+def loss_chart(epochs: Sequence[Epoch]) -> Chart:
+    training = [(epoch.number, epoch.training_loss) for epoch in epochs]
+    held_out = [(epoch.number, epoch.held_out_loss) for epoch in epochs if epoch.held_out_loss is not None]
+    # One wild early epoch would flatten the rest, so the axis stops at three times the first training loss.
+    highest = min(max(loss for _, loss in [*training, *held_out]), 3 * training[0][1])
+    step = next(
+        d * 10.0**power for power in range(-3, 40) for d in (1, 2, 5) if 5 * d * 10.0**power >= highest
+    )
+    ticks = [number * step for number in range(max(math.ceil(highest / step), 1) + 1)]
+    lines = [[(x, min(y, ticks[-1])) for x, y in line] for line in (training, held_out)]
+    number, loss = training[-1]
+    return Chart(
+        x=_count_axis("Epoch", number),
+        y=Axis("Loss", tuple((tick, f"{tick:g}") for tick in ticks)),
+        dots=[Dot(x=number, y=lines[0][-1][1], radius_px=3, text=f"The training loss ended at {loss:.2f}.")],
+        line=lines[0],
+        second_line=lines[1],
+        legend=["Training photos", "Held-out photos"][: 1 + bool(held_out)],
+    )
+
+
+def _zoomed_percent_axis(title: str, lowest: float, highest: float) -> Axis:
+    step = next((step for step in (1, 2, 5, 10) if 100 * (highest - lowest) <= 4 * step), 20)
+    start = min(int(100 * lowest // step) * step, 100 - step)
+    end = max(math.ceil(100 * highest / step) * step, start + step)
+    return Axis(title, tuple((tick / 100, f"{tick}%") for tick in range(start, end + 1, step)))
 
 
 def _percent_axis(title: str, lowest: float = 0) -> Axis:

@@ -1,6 +1,8 @@
 """How a run was made: the facts to reproduce it, and a methods paragraph."""
 
-from tellapart.learning.ridge import PENALTY
+from tellapart.models.ladder import model_text
+from tellapart.networks.layout import direction_columns, uses_dinov2
+from tellapart.pages.methods import method_sentences
 from tellapart.pages.sentences import (
     baseline,
     correction_sentences,
@@ -10,11 +12,16 @@ from tellapart.pages.sentences import (
 )
 from tellapart.photos.names import quoted
 from tellapart.records.framing import WHOLE_PHOTO, Fit, View
-from tellapart.records.runs import AnyRun
+from tellapart.records.runs import AnyRun, HeldOutBy
 from tellapart.records.scores import Score
 from tellapart.wording import clipped, counted, estimate_text, listed, percent, setting_text
 
 _FITS: dict[Fit, str] = {"stretch": "stretched", "pad": "padded with grey", "crop": "centre-cropped"}
+_VALIDATIONS: dict[HeldOutBy, str] = {
+    "groups": "by leave-one-group-out cross-validation on",
+    "folds": "by grouped five-fold cross-validation on",
+    "one_fold": "on one grouped fold of five, which the network did not learn from:",
+}
 
 
 def facts(run: AnyRun) -> list[tuple[str, str]]:
@@ -22,7 +29,9 @@ def facts(run: AnyRun) -> list[tuple[str, str]]:
     rows = [
         ("Source", clipped(run.source, 300)),
         ("Trained", f"{run.created_at:%Y-%m-%d %H:%M %Z}".strip() + f", in {run.seconds:,.1f} seconds"),
-        ("Effort", settings.effort),
+        ("Model", model_text(settings.model, run.model_settings)),
+        ("Effort", settings.effort if uses_dinov2(run.recipe) else ""),
+        ("Device", run.training.device if run.training else ""),
         ("Preprocessing", f"Turned upright, converted to sRGB, and {_framings(run)}"),
         ("White level", f"{white_level:g}" if white_level is not None else ""),
     ]
@@ -33,19 +42,27 @@ def facts(run: AnyRun) -> list[tuple[str, str]]:
         ("Temperature", f"{run.temperature:.3g}" if run.temperature is not None else "A scale for each tag"),
         ("Accepts at", f"A probability of {setting_text(settings.accept_at)}"),
         ("Grouped by", ", ".join(settings.group_by)),
+        ("Data fingerprint", run.fingerprint),
         ("Seed", str(settings.seed)),
         ("Versions", ", ".join(f"{name} {version}" for name, version in run.versions.items())),
-        (
-            "Limits",
-            "The scores hold for photos taken as these were. The status 'unfamiliar' catches most photos "
-            "of other subjects, but seldom a new class of the same kind.",
-        ),
+        ("Limits", f"The scores hold for photos taken as these were. {_limit_of_status(run)}"),
     ]
     return [(term, text) for term, text in rows if text]
 
 
 def methods(run: AnyRun) -> str:
     return " ".join([*_model(run), *_validation(run), *_results(run)])
+
+
+def _limit_of_status(run: AnyRun) -> str:
+    if uses_dinov2(run.recipe):
+        return (
+            "The status 'unfamiliar' catches most photos of other subjects, but seldom a new class of the "
+            "same kind."
+        )
+    if direction_columns(run.recipe):
+        return "With this network, the status 'unfamiliar' may miss photos of other subjects."
+    return "This model never answers 'unfamiliar'."
 
 
 def _framing(view: View) -> str:
@@ -66,24 +83,15 @@ def _framings(run: AnyRun) -> str:
 
 def _model(run: AnyRun) -> list[str]:
     version = f" {run.versions['tellapart']}" if "tellapart" in run.versions else ""
-    networks = listed([f"{weights.repository} (revision {weights.revision[:7]})" for weights in run.weights])
     if run.task == "classes":
         job = f"tell {counted(len(run.classes), 'class', 'classes')} apart"
-        head = (
-            "was fitted to one-hot targets, and its scores, corrected for class size, were calibrated "
-            "with a temperature that minimised class-balanced log loss on held-out predictions"
-        )
     else:
         job = f"assign {counted(len(run.classes), 'independent tag')}"
-        head = "gave a score for each tag, which was calibrated by Platt scaling on held-out predictions"
     return [
         f"We used tellapart{version} (seed {run.settings.seed}) to train a model on "
         f"{counted(run.counts.training, 'photo')} to {job}.",
         f"Photos were turned upright, converted to sRGB and {_framings(run)}.",
-        f"Features came from {networks}, with frozen weights: the class token and mean patch token after "
-        "blocks 3, 6, 9 and 12, and the last block's maximum and minimum over patches.",
-        f"Ridge regression (λ = {PENALTY:g}) on the standardised features, with fixed weights for each "
-        f"block, {head}.",
+        *method_sentences(run),
         "Copies of one picture with the same label counted once, in the fit and in the scores.",
         *(
             f"The threshold for '{clipped(catch.label)}' was moved on the same held-out predictions "
@@ -105,7 +113,7 @@ def _validation(run: AnyRun) -> list[str]:
     sentences = [
         inherited if run.inherited_from is not None else "",
         kept,
-        "Performance was estimated by leave-one-group-out cross-validation on "
+        f"Performance was estimated {_VALIDATIONS[run.held_out_by]} "
         f"{counted(score.photos, 'photo')} in {counted(score.groups, 'group')}.",
         *correction_sentences(run),
         *unscored_sentences(run),
@@ -119,10 +127,12 @@ def _results(run: AnyRun) -> list[str]:
     score, similar = run.validation, run.validation_similar
     name = measure_name(score)
     chance = "chance" if isinstance(score, Score) else "a random ranking"
+    ungrouped = (
+        f", and {estimate_text(similar.value, similar.interval)} when look-alike photos were not grouped"
+    )
     sentences = [
         f"{name.capitalize()} was {estimate_text(score.value, score.interval)}, against "
-        f"{percent(baseline(score))} for {chance}, and {estimate_text(similar.value, similar.interval)} "
-        "when look-alike photos were not grouped."
+        f"{percent(baseline(score))} for {chance}{'' if run.held_out_by == 'one_fold' else ungrouped}."
     ]
     if run.test is not None:
         test = run.test.score

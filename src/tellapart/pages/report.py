@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import chain
 
 from tellapart.pages import advice, charts, model_card, score_tables, sentences
+from tellapart.pages import experiments as experiment_words
 from tellapart.pages.album import Album, Thumbnail, shared_folder
 from tellapart.pages.findings import shelves
 from tellapart.pages.matrix import class_matrix, fill_with_photos, tag_matrix
@@ -22,7 +23,13 @@ _FINDINGS_PER_KIND = 30
 _SKIPPED_SHOWN = 200
 
 
-def render_report(run: AnyRun, answers: Answers, thumbnail: Thumbnail) -> str:
+def render_report(
+    run: AnyRun,
+    answers: Answers,
+    thumbnail: Thumbnail,
+    *,
+    experiments: experiment_words.Experiments | None = None,
+) -> str:
     """`answers` are the held-out answers behind `run.validation`, with columns as in `run.classes`.
 
     `thumbnail` gives a small JPEG for a path in `answers` or in a finding, or None if it has gone.
@@ -52,6 +59,8 @@ def render_report(run: AnyRun, answers: Answers, thumbnail: Thumbnail) -> str:
         learning=charts.learning_chart(run.learning_curve, sentences.measure_name(score)),
         shelves=shelves(findings, Album(thumbnail, folder, _FINDING_PHOTO_BYTES), _FINDINGS_PER_KIND),
         skipped=_first_skipped(run, album),
+        experiments=experiments,
+        experiment_words=experiment_words,
         facts=model_card.facts(run),
         methods=model_card.methods(run),
     )

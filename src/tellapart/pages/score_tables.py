@@ -42,10 +42,9 @@ class Table:
 
 def headlines(run: AnyRun) -> list[tuple[str, AnyScore]]:
     """Each score of the run, under its name."""
-    scores: list[tuple[str, AnyScore]] = [
-        ("On a new day", run.validation),
-        ("On more photos like these", run.validation_similar),
-    ]
+    scores: list[tuple[str, AnyScore]] = [("On a new day", run.validation)]
+    if run.held_out_by != "one_fold":
+        scores.append(("On more photos like these", run.validation_similar))
     if run.test is not None:
         scores.append(("Sealed test" + (", second look" if run.test.look > 1 else ""), run.test.score))
     return scores

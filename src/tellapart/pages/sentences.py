@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from tellapart.models.ladder import model_text
 from tellapart.pages.kinds import KINDS
 from tellapart.photos.names import quoted
 from tellapart.records.findings import Finding
@@ -55,7 +56,7 @@ def summary(run: AnyRun) -> list[str]:
     return [
         *_inheritance(run),
         _headline(run.validation),
-        _two_scores(run),
+        *([] if run.held_out_by == "one_fold" else [_two_scores(run)]),
         *_test_warning(run),
         *correction_sentences(run),
         *unscored_sentences(run),
@@ -128,7 +129,52 @@ def unscored_sentences(run: AnyRun) -> list[str]:
     if not missing:
         return []
     verb = "is" if len(missing) == 1 else "are"
-    return [f"{quoted(missing)} {verb} learned but not scored: scoring takes at least two groups of photos."]
+    why = (
+        "the held-out fold has no such photo"
+        if run.held_out_by == "one_fold"
+        else "scoring takes at least two groups of photos"
+    )
+    return [f"{quoted(missing)} {verb} learned but not scored: {why}."]
+
+
+def model_sentences(run: AnyRun) -> list[str]:
+    """What was chosen for a model, and how its training went."""
+    chosen = {key: value for key, value in run.model_settings.items() if key not in run.settings.set}
+    how = "Cross-validation chose" if run.trials else "It trained with"
+    examples = (
+        "Its file holds the training photos, in the reduced form that it compares: share it as "
+        "you would them."
+    )
+    return [
+        *([f"{how}{model_text('', chosen)}."] if chosen else []),
+        *training_sentences(run),
+        *([examples] if "k" in run.model_settings else []),
+    ]
+
+
+def training_sentences(run: AnyRun) -> list[str]:
+    log = run.training
+    if log is None:
+        return []
+    check, last = log.memorising, log.epochs[-1]
+    first = (
+        f"First it learned {counted(check.photos, 'photo')} by heart, in {counted(check.steps, 'step')}, so "
+        "it can learn."
+    )
+    if check.accuracy < 1:
+        first = (
+            f"It could not learn even {counted(check.photos, 'photo')} by heart "
+            f"({percent(check.accuracy)} after "
+            f"{counted(check.steps, 'step')}): check the labels and the learning rate."
+        )
+    if not log.overfits or last.held_out_accuracy is None:
+        return [first]
+    return [
+        first,
+        f"It overfits: it ended at {percent(last.training_accuracy)} on its training photos and "
+        f"{percent(last.held_out_accuracy)} on held-out ones. More photos, more augmentation or a frozen "
+        "pretrained network would help.",
+    ]
 
 
 def _weak_spots(score: AnyScore) -> list[str]:
@@ -186,6 +232,7 @@ def run_line(run: AnyRun) -> str:
     return " · ".join(
         [
             f"Run {run.number}" + (", final" if run.inherited_from is not None else ""),
+            model_text(run.settings.model, run.settings.set),
             f"{run.created_at.day} {run.created_at:%B %Y}",
             counted(len(run.classes), *words),
             counted(run.counts.training, "training photo"),

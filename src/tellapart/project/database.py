@@ -1,8 +1,7 @@
 """project.db: runs, their samples, each picture's side, corrections and test openings."""
 
-import hashlib
 import sqlite3
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,7 +13,7 @@ from safetensors.numpy import load, save
 from tellapart.project.corrections import Correction, CorrectionKey
 from tellapart.project.stored import StoredAnswers, StoredRun, StoredSample
 from tellapart.records.examined import Examined
-from tellapart.records.runs import AnyRun, Opening, Run
+from tellapart.records.runs import AnyRun, Opening, Run, Settings
 from tellapart.records.samples import PhotoFacts, PhotoHeader, Sample, Side, SourceOptions
 from tellapart.records.scores import AnyScore, Score, TagsScore
 from tellapart.records.text import printable
@@ -37,8 +36,28 @@ class Database:
         return int(self._one("SELECT coalesce(max(number), 0) FROM runs"))
 
     def number_of_model(self, sha256: str) -> int | None:
-        number: int | None = self._one("SELECT max(number) FROM runs WHERE model_sha256 = ?", sha256)
+        number: int | None = self._one(
+            "SELECT number FROM runs WHERE model_sha256 = ? ORDER BY chosen DESC, number DESC", sha256
+        )
         return number
+
+    def choose(self, number: int, model_sha256: str) -> None:
+        """A later tellapart may write the same model as other bytes, so the hash is given afresh."""
+        self._connection.execute(
+            "UPDATE runs SET model_sha256 = ?, chosen = (SELECT max(chosen) + 1 FROM runs) WHERE number = ?",
+            (model_sha256, number),
+        )
+
+    def rivals(self, run: AnyRun) -> list[int]:
+        """The latest run of each other choice of settings on the same data, newest first."""
+        rows = self._connection.execute(
+            "SELECT number, json_extract(record, '$.settings') FROM runs WHERE fingerprint = ? "
+            "AND json_extract(record, '$.inherited_from') IS NULL ORDER BY number",
+            [run.fingerprint],
+        )
+        latest = {_kind(msgspec.json.decode(settings, type=Settings)): number for number, settings in rows}
+        latest.pop(_kind(run.settings), None)
+        return sorted(latest.values(), reverse=True)
 
     def number_of_same(self, stored: StoredRun) -> int | None:
         """An earlier run that made the same model from the same photos, preferring one that was tested."""
@@ -46,50 +65,51 @@ class Database:
             "SELECT number FROM runs LEFT JOIN openings ON run = number WHERE model_sha256 = ? "
             "AND fingerprint = ? ORDER BY run IS NULL, coalesce(run, -number)",
             stored.model_sha256,
-            _fingerprint(stored.samples),
+            stored.run.fingerprint,
         )
         return number
 
     def run(self, number: int) -> AnyRun:
-        task, record = self._connection.execute(
-            "SELECT task, record FROM runs WHERE number = ?", [number]
+        task, record, data = self._connection.execute(
+            "SELECT task, record, fingerprint FROM runs WHERE number = ?", [number]
         ).fetchone()
         run: AnyRun = msgspec.json.decode(record, type=_RUN_TYPES[task])
         opening = self._one("SELECT record FROM openings WHERE run = ?", run.inherited_from or number)
-        return replace(run, test=opening and msgspec.json.decode(opening, type=_OPENING_TYPES[task]))
+        test = opening and msgspec.json.decode(opening, type=_OPENING_TYPES[task])
+        return replace(run, test=test, fingerprint=data)
+
+    def stored(self, number: int) -> StoredRun:
+        """Without its answers on the test photos."""
+        return StoredRun(
+            run=self.run(number),
+            root=self.root(number),
+            options=self.source_options(number),
+            samples=self.samples(number),
+            head=self.head(number),
+            model_sha256=self._one("SELECT model_sha256 FROM runs WHERE number = ?", number),
+            validation=self.answers(number, "validation"),
+            test=None,
+        )
+
+    def root(self, number: int) -> Path:
+        return Path(self._one("SELECT root FROM runs WHERE number = ?", number))
+
+    def head(self, number: int) -> bytes:
+        return bytes(self._one("SELECT head FROM runs WHERE number = ?", number))
 
     def source_options(self, number: int) -> SourceOptions:
         record = self._one("SELECT source_options FROM runs WHERE number = ?", number)
         return msgspec.json.decode(record, type=SourceOptions, dec_hook=lambda _, path: Path(path))
 
     def samples(self, number: int) -> list[StoredSample]:
-        root = Path(self._one("SELECT root FROM runs WHERE number = ?", number))
-        rows = self._connection.execute(
-            "SELECT locator, array_row, labels, columns, given_group, path, content, header, "
-            "samples.side, known_group, "
-            "held_group, fold FROM samples JOIN contents ON content = hash WHERE run = ? ORDER BY position",
-            [number],
+        cursor = self._connection.cursor()
+        cursor.row_factory = sqlite3.Row
+        query = (
+            "SELECT samples.*, header FROM samples JOIN contents ON content = hash WHERE run = ? "
+            "ORDER BY position"
         )
-        return [
-            StoredSample(
-                sample=Sample(
-                    locator=locator,
-                    file=root / (locator if row is None else locator.rpartition("#")[0]),
-                    row=row,
-                    labels=_labels(labels),
-                    columns=msgspec.json.decode(columns),
-                    group=given,
-                ),
-                path=path,
-                content=content,
-                header=_header(header),
-                side=side,
-                known_group=known,
-                group=group,
-                fold=fold,
-            )
-            for locator, row, labels, columns, given, path, content, header, side, known, group, fold in rows
-        ]
+        root = self.root(number)
+        return [_stored_sample(row, root) for row in cursor.execute(query, [number])]
 
     def answers(self, number: int, measured_on: Literal["validation", "test"]) -> StoredAnswers | None:
         arrays = self._one(
@@ -153,21 +173,22 @@ class Database:
             ((s.content, None if s.side == "left_out" else s.side, _json(s.header)) for s in stored.samples),
         )
         self._connection.execute(
-            "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
             (
                 run.number,
                 run.task,
                 _json(replace(run, test=None)),
                 _text_of(stored.root),
                 _json(stored.options),
-                _fingerprint(stored.samples),
+                stored.run.fingerprint,
                 stored.model_sha256,
                 stored.head,
             ),
         )
+        columns = list(_sample_row(stored.samples[0]))
         execute_many(
-            "INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ((run.number, position, *_sample_row(s)) for position, s in enumerate(stored.samples)),
+            f"INSERT INTO samples (run, position, {', '.join(columns)}) VALUES (?, ?{', ?' * len(columns)})",
+            ((run.number, position, *_sample_row(s).values()) for position, s in enumerate(stored.samples)),
         )
         answers = {"validation": stored.validation, "test": stored.test}
         execute_many(
@@ -194,17 +215,49 @@ class Database:
         return next(iter(self._connection.execute(query, parameters).fetchone() or ()), None)
 
 
-def _sample_row(stored: StoredSample) -> tuple[object, ...]:
+def _sample_row(stored: StoredSample) -> dict[str, object]:
     sample = stored.sample
-    place = (stored.content, sample.locator, sample.row, stored.path)
-    grouping = (sample.group, stored.side, stored.known_group, stored.group, stored.fold)
-    return (*place, _json(sample.labels), _json(dict(sample.columns)), *grouping)
+    return {
+        "content": stored.content,
+        "locator": sample.locator,
+        "array_row": sample.row,
+        "path": stored.path,
+        "labels": _json(sample.labels),
+        "columns": _json(dict(sample.columns)),
+        "given_group": sample.group,
+        "scores": sample.scores,
+        "side": stored.side,
+        "known_group": stored.known_group,
+        "held_group": stored.group,
+        "fold": stored.fold,
+    }
 
 
-def _fingerprint(samples: Iterable[StoredSample]) -> str:
-    return hashlib.sha256(
-        _json(sorted((s.content, s.sample.labels, s.side) for s in samples)).encode()
-    ).hexdigest()
+def _stored_sample(row: sqlite3.Row, root: Path) -> StoredSample:
+    locator = row["locator"]
+    return StoredSample(
+        sample=Sample(
+            locator=locator,
+            file=root / (locator if row["array_row"] is None else locator.rpartition("#")[0]),
+            row=row["array_row"],
+            labels=_labels(row["labels"]),
+            columns=msgspec.json.decode(row["columns"]),
+            group=row["given_group"],
+            scores=bool(row["scores"]),
+        ),
+        path=row["path"],
+        content=row["content"],
+        header=_header(row["header"]),
+        side=row["side"],
+        known_group=row["known_group"],
+        group=row["held_group"],
+        fold=row["fold"],
+    )
+
+
+def _kind(settings: Settings) -> str:
+    """Settings that cannot change a held-out score do not make another kind of run."""
+    return _json(replace(settings, test_fraction=0, report_by=(), accept_at=0))
 
 
 def _json(value: object) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from tellapart.learning.exposures import colours_agree, exposure_pairs
 from tellapart.learning.lookalikes import look_alike_pairs
 from tellapart.learning.partitions import join, numbered
-from tellapart.networks.layout import appearance_columns, texture_columns
+from tellapart.networks.layout import appearance_columns, texture_columns, uses_dinov2
 from tellapart.photos.names import quoted
 from tellapart.project.attributes import values_by
 from tellapart.project.group_limits import LimitedGroups
@@ -41,7 +41,7 @@ def find_groups(
     growing = LimitedGroups(join(given, copies, exposures), copies, truth)
     times = join_by_time(photos.headers, copies, growing)
     known = growing.partition()
-    if look_alikes:
+    if look_alikes and uses_dinov2(photos.recipe):
         # Likely exposures go first: clustering would put a stray one with other objects in its light.
         for pair in distinct[likely_pairs].tolist():
             growing.try_join(pair)
@@ -91,7 +91,9 @@ def given_groups(
 
 
 def _exposure_pairs(photos: Examined, given: Sequence[Hashable]) -> list[Ints]:
-    """The sure pairs and the likely ones."""
+    """The sure pairs and the likely ones. It takes the default model's features to find them."""
+    if not uses_dinov2(photos.recipe):
+        return [np.empty((0, 2), int)] * 2
     sketches = [np.frombuffer(facts.sketch, np.uint8).reshape(-1, SKETCH_SIDE_PX) for facts in photos.facts]
     days = [header.taken_at and header.taken_at.date() for header in photos.headers]
 

@@ -1,7 +1,11 @@
 """What the project's database keeps of a run."""
 
+import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+
+import msgspec
 
 from tellapart.records.arrays import Floats, Ints, Mask
 from tellapart.records.runs import AnyRun
@@ -39,3 +43,9 @@ class StoredRun:
     model_sha256: str
     validation: StoredAnswers | None
     test: StoredAnswers | None
+
+
+def fingerprint(samples: Iterable[StoredSample]) -> str:
+    """Of the photos, their labels and their sides, in any order."""
+    described = sorted((stored.content, stored.sample.labels, stored.side) for stored in samples)
+    return hashlib.sha256(msgspec.json.encode(described)).hexdigest()

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from tellapart.records.scores import Interval
+from tellapart.records.tabular import Row, Tabular
+
 SettingValue: TypeAlias = str | bool | int | float
 Device: TypeAlias = Literal["auto", "cpu", "cuda", "mps"]
 
@@ -46,3 +49,61 @@ class TrainingLog:
     """It ended far better on the photos that it learned from than on the held-out ones."""
     device: str
     parameters: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Difference:
+    """One score less another, on the `photos` photos that both runs held out."""
+
+    value: float
+    interval: Interval
+    photos: int
+
+    @property
+    def is_tie(self) -> bool:
+        return self.interval[0] <= 0 <= self.interval[1]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing:
+    """One run's place in a comparison."""
+
+    run: int
+    model: str
+    settings: dict[str, SettingValue]
+    """Whether given, chosen or left at their defaults."""
+    description: str
+    """The model with whatever the user set, as in `pixel-knn k=3`."""
+    score: float
+    interval: Interval
+    photos: int
+    seconds: float
+    difference: Difference | None
+    """From the best. None for the best itself, or if the two held out no photo in common."""
+    verdict: Literal["best", "tie", "worse", "unknown"]
+    splits: tuple[float, ...] = ()
+    """Its score on each of several splits, if they were asked for."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Tabular):
+    """Runs on the same photos, the best first."""
+
+    measure: str
+    baseline: float
+    """What guessing scores."""
+    standings: tuple[Standing, ...]
+    chosen: int | None
+    """The run that is the project's model."""
+    notes: tuple[str, ...] = ()
+
+    def rows(self) -> list[Row]:
+        return [
+            {name: getattr(standing, name) for name in ("run", "description", "score", "interval", "verdict")}
+            | {
+                "difference": standing.difference and standing.difference.value,
+                "difference_interval": standing.difference and standing.difference.interval,
+                "seconds": standing.seconds,
+            }
+            for standing in self.standings
+        ]

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Generic, Literal, TypeAlias, TypeVar
 
 from tellapart.records.arrays import Floats, Mask
+from tellapart.records.experiments import SettingValue, TrainingLog, Trial
 from tellapart.records.findings import Finding
 from tellapart.records.framing import Fit, Recipe, Region
 from tellapart.records.samples import Skipped, Task
@@ -12,6 +13,7 @@ from tellapart.records.scores import AnyScore, Catch, CurvePoint, Scored
 from tellapart.records.tabular import Row, Tabular
 
 Effort: TypeAlias = Literal["quick", "standard", "best"]
+HeldOutBy: TypeAlias = Literal["groups", "folds", "one_fold"]
 ScoreT = TypeVar("ScoreT", bound=AnyScore, covariant=True)
 
 
@@ -30,6 +32,9 @@ class Settings:
     accept_at: float = 0.9
     catch: dict[str, float] = field(default_factory=dict)
     seed: int = 0
+    model: str = "dinov2"
+    set: dict[str, SettingValue] = field(default_factory=dict)
+    """The model's own settings."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,6 +132,20 @@ class Run(Tabular, Generic[ScoreT]):
     decisions: str | None = None
     """The name of the table, in the project folder, in which to act on the findings."""
     test: Opening[ScoreT] | None = None
+    fingerprint: str = ""
+    """Of the photos, with their labels and sides. Runs that share it learned from the same data."""
+    model_settings: dict[str, SettingValue] = field(default_factory=dict)
+    """Whether given, chosen by cross-validation or left at their defaults."""
+    held_out_by: HeldOutBy = "groups"
+    """Each group in turn, five folds in turn, or one fold. With one, `validation_similar` adds nothing."""
+    trials: tuple[Trial, ...] = ()
+    training: TrainingLog | None = None
+    surveyed_with: Recipe | None = None
+    """The features that found its copies and groups, where those are not its own."""
+
+    @property
+    def survey(self) -> Recipe:
+        return self.surveyed_with or self.recipe
 
     def rows(self) -> list[Row]:
         return self.validation.rows()

@@ -79,7 +79,7 @@ class PhotoClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Photos) -> Floats:
         check_is_fitted(self, "head_")
-        logits = self.head_.linear.scores(FeatureRows.of(self._features(X)))
+        logits = self.head_.scorer.scores(FeatureRows.of(self._features(X)))
         return probabilities_of(logits.astype(np.float64), "classes")
 
     def predict(self, X: Photos) -> NDArray[Any]:

@@ -10,16 +10,16 @@ import numpy as np
 
 from tellapart.auditing.copies import find_copies
 from tellapart.errors import DataError
-from tellapart.learning.calibration import probabilities_of
-from tellapart.learning.catching import leans_of
 from tellapart.learning.intervals import Dependence
 from tellapart.learning.partitions import firsts, repeats
 from tellapart.learning.scoring import score
 from tellapart.models.answering import TOP_SHOWN, prediction_from
-from tellapart.models.assembly import run_head
+from tellapart.models.file_head import FileHead
+from tellapart.models.imagenet import spellings_of
 from tellapart.models.metadata import STATUSES, Metadata
 from tellapart.networks.cache import Cache
 from tellapart.networks.extractor import Extractor
+from tellapart.networks.runtime import check_device, check_device_name
 from tellapart.photos.names import name_key, quoted
 from tellapart.photos.sources import open_source
 from tellapart.photos.walking import is_project
@@ -28,6 +28,7 @@ from tellapart.project.folder import open_project
 from tellapart.project.grouping import find_groups
 from tellapart.records.arrays import Ints
 from tellapart.records.examined import Examined
+from tellapart.records.experiments import Device
 from tellapart.records.predictions import Evaluation, PredictionColumns, Predictions
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import Answers
@@ -49,6 +50,7 @@ def evaluate(
     label_column: str | None = None,
     path_column: Names | None = None,
     tag_column: Names | None = None,
+    device: Device = "auto",
     progress: Progress = no_progress,
 ) -> Evaluation:
     """Score a project's model, or a model file, on a labelled set.
@@ -56,6 +58,8 @@ def evaluate(
     Photos that the project trained on, and copies of them, are left out. Scoring its sealed photos
     counts as opening the test set.
     """
+    check_device_name(device)
+    check_device(device)
     loaded = load(model)
     metadata, path, model_file = loaded.metadata, loaded.path, loaded.path.read_bytes()
     del loaded
@@ -73,7 +77,8 @@ def evaluate(
         if not number:
             samples, note = _without_a_project(samples)
             notes.append(note)
-        examiner = Examiner(Extractor(metadata.framing, model_file), stack.enter_context(Cache()), progress)
+        extractor = Extractor(metadata.framing, model_file, weights=metadata.weights, device=device)
+        examiner = Examiner(extractor, stack.enter_context(Cache()), progress)
         photos, skipped = examiner.examine(samples)
         copies, truth = find_copies(photos), photos.truth(metadata.classes)
         seen = (
@@ -128,7 +133,7 @@ def _in_the_models_terms(
             "This set has tags, but the model gives one class a photo: name a column of classes with "
             "--label-column."
         )
-    spellings = {name_key(label): label for label in metadata.classes}
+    spellings = spellings_of(metadata.classes)
     spelt = {label: spellings.get(name_key(label)) for label in photo_set.names}
     unknown = Counter(label for sample in photo_set.samples for label in sample.labels if not spelt[label])
     if not any(spelt.values()):
@@ -166,13 +171,12 @@ def _score(
     group_by: Sequence[str],
     report_by: Sequence[str],
 ) -> tuple[AnyScore, Predictions]:
-    logits, statuses = run_head(model_file, photos)
+    outputs = FileHead(model_file, holds_examples=metadata.holds_examples).run(photos.features)
+    statuses = outputs.statuses
     answers = Answers(
         paths=tuple(sample.path for sample in photos.samples),
         truth=photos.truth(metadata.classes),
-        probabilities=probabilities_of(
-            logits, metadata.task, leans_of(metadata.thresholds.leans, metadata.classes)
-        ),
+        probabilities=outputs.probabilities,
         unfamiliar=statuses == STATUSES.index("unfamiliar"),
     )
     grouping = find_groups(photos, answers.truth, copies, group_by)

@@ -11,9 +11,7 @@ from tellapart.errors import UnreadablePhotoError
 from tellapart.models.inputs import InMemory, pixels_of
 from tellapart.networks.cache import Cache
 from tellapart.networks.extractor import EXTRACTOR_VERSION, Extractor
-from tellapart.networks.layout import feature_count
 from tellapart.networks.runtime import in_streams
-from tellapart.networks.weights import WEIGHTS
 from tellapart.photos import facts
 from tellapart.photos.reading import READER_VERSION, Decoded, content_hash, decode
 from tellapart.records.arrays import FeatureRows, Floats, Pixels
@@ -32,8 +30,7 @@ class Examiner:
         self._extractor, self._cache, self._progress = extractor, cache, progress
         self._recipe = recipe = extractor.recipe
         reading = (READER_VERSION, recipe.white_level, recipe.decode_side_px)
-        weights = [WEIGHTS[view.network].sha256 for view in recipe.views]
-        self._features_key = _key_prefix("features", reading, EXTRACTOR_VERSION, recipe, weights)
+        self._features_key = _key_prefix("features", reading, EXTRACTOR_VERSION, recipe, extractor.identity)
         self._facts_key = _key_prefix("facts", reading, facts.FACTS_VERSION)
         self._thumbnail_key = _key_prefix("thumbnail", reading, facts.FACTS_VERSION)
 
@@ -50,7 +47,7 @@ class Examiner:
             if isinstance(content, str):
                 first.setdefault(content, sample)
         row_of = {content: row for row, content in enumerate(first)}
-        matrix = np.empty((len(row_of), feature_count(self._recipe)), np.float32)
+        matrix = np.empty((len(row_of), self._extractor.width), self._extractor.dtype)
         described = self._describe_all(first, row_of, matrix)
 
         kept, skipped = [], []
@@ -69,6 +66,24 @@ class Examiner:
         )
         return examined, skipped
 
+    def features_of(self, samples: Sequence[Sample], hashes: Sequence[str]) -> FeatureRows:
+        """For photos that were examined before, with another network. One that has gone is an error."""
+        sample_of = dict(zip(hashes, samples, strict=True))
+        row_of = {content: row for row, content in enumerate(sample_of)}
+        matrix = np.empty((len(row_of), self._extractor.width), self._extractor.dtype)
+        new = sorted(self._fill_from_cache(matrix, row_of), key=row_of.__getitem__)
+
+        def compute(content: str) -> None:
+            pixels = np.asarray(self._decode(sample_of[content], content).image)
+            matrix[row_of[content]] = self._compute_features(pixels, content)
+
+        if new:
+            self._extractor.start()
+        for done, _ in enumerate(in_streams(compute, new), 1):
+            self._progress("Reading new photos", done, len(new))
+        self._extractor.release()
+        return FeatureRows(matrix, np.array([row_of[content] for content in hashes], int))
+
     def features(self, photos: Sequence[Sample | InMemory]) -> Floats:
         """[photos, features], for pictures in memory too. One that cannot be read is an error."""
 
@@ -79,10 +94,10 @@ class Examiner:
                 photo = pixels_of(photo, self._recipe)
                 content = hashlib.sha256(str(photo.shape).encode() + photo.tobytes()).hexdigest()
             if cached := self._cache.get(self._features_key + content):
-                return np.frombuffer(cached, "<f4")
+                return np.frombuffer(cached, self._extractor.dtype)
             return self._compute_features(pixels_of(photo, self._recipe), content)
 
-        return np.array(list(in_streams(one, photos)), np.float32).reshape(-1, feature_count(self._recipe))
+        return np.array(list(in_streams(one, photos)), np.float32).reshape(-1, self._extractor.width)
 
     def identify(self, samples: Sequence[Sample]) -> list[str | UnreadablePhotoError]:
         """Each sample's content hash. An unchanged file is not read again."""
@@ -120,17 +135,14 @@ class Examiner:
 
     def _compute_features(self, pixels: Pixels, content: str) -> Floats:
         features = self._extractor.features(pixels)
-        self._cache.put(self._features_key + content, features.astype("<f4").tobytes())
+        self._cache.put(self._features_key + content, features.astype(self._extractor.dtype).tobytes())
         return features
 
     def _describe_all(
         self, samples: dict[str, Sample], row_of: dict[str, int], matrix: Floats
     ) -> dict[str, PhotoFacts | UnreadablePhotoError]:
         """Facts by content hash. Fills `matrix` with the features."""
-        lacking_features = set(row_of)
-        for content, value in self._cached(self._features_key, row_of):
-            matrix[row_of[content]] = np.frombuffer(value, "<f4")
-            lacking_features.remove(content)
+        lacking_features = self._fill_from_cache(matrix, row_of)
         described: dict[str, PhotoFacts | UnreadablePhotoError] = {
             content: msgspec.msgpack.decode(value, type=PhotoFacts)
             for content, value in self._cached(self._facts_key, row_of)
@@ -157,6 +169,14 @@ class Examiner:
         self._extractor.release()
         return described
 
+    def _fill_from_cache(self, matrix: Floats, row_of: dict[str, int]) -> set[str]:
+        """Returns the contents that it lacks."""
+        lacking = set(row_of)
+        for content, value in self._cached(self._features_key, row_of):
+            matrix[row_of[content]] = np.frombuffer(value, self._extractor.dtype)
+            lacking.remove(content)
+        return lacking
+
     def _cached(self, prefix: str, contents: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         for key, value in self._cache.get_many([prefix + content for content in contents]):
             yield key.removeprefix(prefix), value
@@ -177,5 +197,7 @@ def _unchanged_key(sample: Sample) -> str | None:
     identity = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     return (
         "hash:"
-        + hashlib.sha256(ascii((str(sample.file.absolute()), sample.row, identity)).encode()).hexdigest()[:32]
+        + hashlib.sha256(
+            ascii((str(sample.file.absolute()), sample.crop or sample.row, identity)).encode()
+        ).hexdigest()[:32]
     )

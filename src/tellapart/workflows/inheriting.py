@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from tellapart.errors import SettingError
+from tellapart.models.ladder import read_settings, rung_of
 from tellapart.photos.names import name_key, quoted
 from tellapart.project.attributes import check_keys
 from tellapart.project.folder import Project
@@ -14,7 +15,8 @@ from tellapart.wording import listed
 from tellapart.workflows.settings import overridden
 
 _NO_GROUPS = "none"
-_SHAPE_THE_MODEL = ("effort", "fit", "size", "region", "white_level", "accept_at", "catch")
+_BELONG_TO_A_RUNG = ("set", "fit", "size")
+_SHAPE_THE_MODEL = ("model", "effort", *_BELONG_TO_A_RUNG, "region", "white_level", "accept_at", "catch")
 
 
 def current_choices(project: Project | None) -> tuple[Settings, SourceOptions]:
@@ -30,7 +32,12 @@ def settle(asked: Mapping[str, Any], before: Settings, *, keep_all: bool) -> tup
 
     Groups are always kept: forgetting them once would put one group on both sides for good.
     """
-    settings = overridden(before if keep_all else Settings(group_by=before.group_by), asked)
+    base = before if keep_all else Settings(group_by=before.group_by)
+    model = asked.get("model") or base.model
+    if model != base.model:
+        base = replace(base, set={}, size=None, fit=rung_of(model, {}).fit)
+    given = read_settings(model, {**base.set, **(asked.get("set") or {})})
+    settings = replace(overridden(base, asked), set=given)
     notes = []
     if list(map(name_key, settings.group_by)) == [_NO_GROUPS]:
         settings = replace(settings, group_by=())
@@ -41,7 +48,9 @@ def settle(asked: Mapping[str, Any], before: Settings, *, keep_all: bool) -> tup
     dropped = [
         f"--{name.replace('_', '-')}"
         for name in _SHAPE_THE_MODEL
-        if asked.get(name) is None and getattr(settings, name) != getattr(before, name)
+        if asked.get(name) is None
+        and getattr(settings, name) != getattr(before, name)
+        and (model == before.model or name not in _BELONG_TO_A_RUNG)
     ]
     if dropped:
         notes.append(f"The run before had {listed(dropped)}, and this one does not.")

@@ -1,13 +1,13 @@
 """What the project keeps of a run's photos."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import repeat
 
 import numpy as np
 
 from tellapart.learning.partitions import firsts, repeats
-from tellapart.models.assembly import run_head
+from tellapart.models.file_head import Outputs
 from tellapart.models.metadata import STATUSES
 from tellapart.photos.names import quoted
 from tellapart.project.grouping import find_groups
@@ -39,7 +39,9 @@ def stored_samples(prepared: Prepared, folds: Ints, group_by: Sequence[str]) -> 
     return stored
 
 
-def sealed_answers(prepared: Prepared, model_file: bytes) -> tuple[StoredAnswers | None, list[str]]:
+def sealed_answers(
+    prepared: Prepared, answer: Callable[[Ints], Outputs]
+) -> tuple[StoredAnswers | None, list[str]]:
     """The finished file's answers on the test photos, stored unscored until `test` opens them."""
     split, development = prepared.split, prepared.development
     truth = split.photos.truth(development.classes)
@@ -54,7 +56,6 @@ def sealed_answers(prepared: Prepared, model_file: bytes) -> tuple[StoredAnswers
     rows = rows[firsts(repeats(split.copies[rows], truth[rows]))]
     if not truth[rows].any():
         return None, notes
-    logits, statuses = run_head(model_file, split.photos.subset(rows))
-    return StoredAnswers(
-        positions=rows, logits=logits, unfamiliar=statuses == STATUSES.index("unfamiliar")
-    ), notes
+    outputs = answer(rows)
+    unfamiliar = outputs.statuses == STATUSES.index("unfamiliar")
+    return StoredAnswers(positions=rows, logits=outputs.logits, unfamiliar=unfamiliar), notes

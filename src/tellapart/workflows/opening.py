@@ -11,18 +11,16 @@ from tellapart.learning.catching import describe_catches
 from tellapart.learning.intervals import Dependence
 from tellapart.learning.scoring import score
 from tellapart.networks.cache import Cache
-from tellapart.networks.extractor import Extractor
 from tellapart.project.attributes import check_keys, values_by
 from tellapart.project.folder import Project, open_project
-from tellapart.project.layout import MODEL, REPORT
+from tellapart.project.layout import MODEL
 from tellapart.project.stored import StoredAnswers, StoredSample
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import AnyRun, Opening
 from tellapart.records.scores import AnyScore, Catch
-from tellapart.storage import replacing
-from tellapart.workflows.examining import Examiner
-from tellapart.workflows.reporting import answers_of, leans_in, report_of
+from tellapart.workflows.reporting import answers_of, rewrite_report
 from tellapart.workflows.settings import Names, PathLike, names
+from tellapart.workflows.standings import leans_in
 
 
 def test(
@@ -55,8 +53,8 @@ def _open(project: Project, number: int, report_by: tuple[str, ...]) -> Opening[
     database = project.database
     run = database.run(number)
     tested = run.inherited_from or number
-    sealed, validation = database.answers(tested, "test"), database.answers(tested, "validation")
-    if sealed is None or validation is None:
+    sealed = database.answers(tested, "test")
+    if sealed is None:
         return None
     if run.test and not report_by:
         return run.test
@@ -71,9 +69,8 @@ def _open(project: Project, number: int, report_by: tuple[str, ...]) -> Opening[
     )
     database.add_opening(opening)
     database.commit()
-    with Cache() as cache, replacing(project.folder / REPORT) as report:
-        examiner = Examiner(Extractor(run.recipe), cache, no_progress)
-        report.write_bytes(report_of(replace(run, test=opening), samples, validation, examiner))
+    with Cache() as cache:
+        rewrite_report(project, number, cache)
     return opening
 
 

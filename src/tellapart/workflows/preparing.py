@@ -14,6 +14,8 @@ from tellapart.learning.partitions import repeats
 from tellapart.models.development import Development
 from tellapart.models.fitting import Fit
 from tellapart.models.labels import learnable_labels
+from tellapart.models.recipes import MOST_PHOTOS_SURVEYED
+from tellapart.networks.layout import uses_dinov2
 from tellapart.photos.names import natural_key
 from tellapart.project.corrections import Correction
 from tellapart.project.database import Database
@@ -32,6 +34,11 @@ from tellapart.workflows.region import check_one_frame_size
 from tellapart.workflows.remembering import remembered_sides
 
 _SETTLED_BY_A_DECISION = ("suspect_label", "off_topic", "poor_quality")
+_UNSURVEYED = (
+    f"With over {MOST_PHOTOS_SURVEYED:,} photos, only the default model groups look-alikes and "
+    "checks labels. "
+    "So this run held out known groups alone, which may flatter its score."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +66,8 @@ class Prepared:
     development: Development
     skipped: tuple[Skipped, ...]
     notes: tuple[str, ...]
+    known_findings: tuple[Finding, ...] | None = None
+    """Those of an earlier run on the same photos."""
 
     def findings(self, fit: Fit | None) -> tuple[Finding, ...]:
         task, split = self.development.task, self.split
@@ -102,7 +111,20 @@ def prepare(
             f"Every photo in '{photo_set.root}' is a test photo or excluded: add some to learn from."
         )
     check_one_frame_size(settings.region, split.photos)
+    skipped = (*photo_set.skipped, *unreadable)
+    return develop(photo_set, corrections, split, settings, skipped, look_alikes=look_alikes)
 
+
+def develop(
+    photo_set: PhotoSet,
+    corrections: Corrections,
+    split: SplitPhotos,
+    settings: Settings,
+    skipped: tuple[Skipped, ...],
+    *,
+    look_alikes: bool,
+) -> Prepared:
+    """Groups the training side, and settles which labels can be learned."""
     training, copies = split.photos.subset(split.sides.train), split.copies[split.sides.train]
     labels = sorted(
         {*photo_set.names, *(label for s in training.samples for label in s.labels)}, key=natural_key
@@ -110,6 +132,8 @@ def prepare(
     truth = training.truth(labels)
     grouping = find_groups(training, truth, copies, settings.group_by, look_alikes=look_alikes)
     learnable, label_notes = learnable_labels(photo_set.task, labels, truth, grouping.groups)
+    fair = np.array([sample.scores for sample in training.samples])
+    unsurveyed = [] if uses_dinov2(training.recipe) else [_UNSURVEYED]
     return Prepared(
         photo_set=photo_set,
         corrections=corrections,
@@ -119,15 +143,16 @@ def prepare(
         development=Development(
             task=photo_set.task,
             classes=tuple(compress(labels, learnable)),
-            recipe=photos.recipe,
+            recipe=training.recipe,
             features=training.features,
             truth=truth[:, learnable],
             repeats=repeats(copies, truth),
             known=grouping.known,
             groups=grouping.groups,
+            fair=None if fair.all() else fair,
         ),
-        skipped=(*photo_set.skipped, *unreadable),
-        notes=(*photo_set.notes, *split.notes, *grouping.notes, *label_notes),
+        skipped=skipped,
+        notes=(*photo_set.notes, *split.notes, *grouping.notes, *label_notes, *unsurveyed),
     )
 
 

@@ -3,17 +3,23 @@
 from collections.abc import Sequence
 
 from tellapart.learning.calibration import probabilities_of
-from tellapart.learning.catching import leans_of
+from tellapart.models.head_storage import head_from_bytes
+from tellapart.models.templates import class_templates
+from tellapart.networks.cache import Cache
+from tellapart.networks.extractor import Extractor
+from tellapart.pages.experiments import Experiments, experiments_of
 from tellapart.pages.report import render_report
-from tellapart.project.stored import StoredAnswers, StoredSample
-from tellapart.records.arrays import Floats
+from tellapart.project.database import Database
+from tellapart.project.folder import Project
+from tellapart.project.layout import MODEL, REPORT
+from tellapart.project.stored import StoredAnswers, StoredRun, StoredSample
 from tellapart.records.examined import truth_of
+from tellapart.records.progress import no_progress
 from tellapart.records.runs import Answers, AnyRun
+from tellapart.storage import replacing
 from tellapart.workflows.examining import Examiner
-
-
-def leans_in(run: AnyRun) -> Floats:
-    return leans_of({catch.label: catch.lean for catch in run.catches}, run.classes)
+from tellapart.workflows.held_out import FoldHeads
+from tellapart.workflows.standings import Entrant, comparison_around, leans_in
 
 
 def answers_of(run: AnyRun, samples: Sequence[StoredSample], stored: StoredAnswers) -> Answers:
@@ -27,12 +33,38 @@ def answers_of(run: AnyRun, samples: Sequence[StoredSample], stored: StoredAnswe
 
 
 def report_of(
-    run: AnyRun, samples: Sequence[StoredSample], validation: StoredAnswers, examiner: Examiner
+    stored: StoredRun, model_file: bytes, database: Database, cache: Cache, heads: FoldHeads | None = None
 ) -> bytes:
-    by_path = {stored.path: stored for stored in samples}
+    """The run need not be in the database yet. `heads` are at hand only just after training."""
+    run, by_path = stored.run, {sample.path: sample for sample in stored.samples}
+    own = (
+        Entrant(run, stored.samples, stored.validation)
+        if stored.validation
+        else Entrant.of(database, run.inherited_from or run.number)
+    )
+    examiner = Examiner(Extractor(run.survey), cache, no_progress)
 
     def thumbnail(path: str) -> bytes | None:
-        stored = by_path.get(path)
-        return examiner.thumbnail(stored.sample, stored.content) if stored else None
+        sample = by_path.get(path)
+        return examiner.thumbnail(sample.sample, sample.content) if sample else None
 
-    return render_report(run, answers_of(run, samples, validation), thumbnail).encode()
+    answers = answers_of(run, stored.samples, own.answers)
+    return render_report(run, answers, thumbnail, experiments=_experiments(stored, own, database)).encode()
+
+
+def rewrite_report(project: Project, number: int, cache: Cache) -> None:
+    """`number` is the project's chosen run."""
+    model_file = (project.folder / MODEL).read_bytes()
+    with replacing(project.folder / REPORT) as draft:
+        draft.write_bytes(report_of(project.database.stored(number), model_file, project.database, cache))
+
+
+def _experiments(stored: StoredRun, own: Entrant, database: Database) -> Experiments:
+    comparison = comparison_around(own, database, own.run.number)
+    runs = [own.run, *(database.run(s.run) for s in comparison.standings if s.run != own.run.number)]
+    linear = next((run for run in runs if run.settings.model == "pixel-linear"), None)
+    templates = None
+    if linear:
+        head = stored.head if linear is own.run else database.head(linear.number)
+        templates = class_templates(head_from_bytes(head, linear), linear)
+    return experiments_of(comparison, runs, templates)

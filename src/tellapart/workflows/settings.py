@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar, get_args
 import numpy as np
 
 from tellapart.errors import SettingError
+from tellapart.models.ladder import rung_of
 from tellapart.models.naming import column_of
 from tellapart.photos.levels import check_white_level
 from tellapart.records.framing import Fit
@@ -19,7 +20,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 Names: TypeAlias = str | Sequence[str]
 Record = TypeVar("Record", Settings, SourceOptions)
 
-_SMALLEST_SIZE, _LARGEST_SIZE = 28, 1036
+_LARGEST_SIZE = 1036
 
 
 def names(given: Names | None) -> tuple[str, ...]:
@@ -47,8 +48,9 @@ def check_settings(settings: Settings) -> None:
     for option, value, choices in (("--effort", settings.effort, Effort), ("--fit", settings.fit, Fit)):
         if value not in get_args(choices):
             raise SettingError(f"{option} is '{value}': give one of {', '.join(get_args(choices))}.")
-    if settings.size is not None and not _SMALLEST_SIZE <= settings.size <= _LARGEST_SIZE:
-        raise SettingError(f"--size is {settings.size}: give {_SMALLEST_SIZE} to {_LARGEST_SIZE} pixels.")
+    smallest = rung_of(settings.model, settings.set).smallest_side_px
+    if settings.size is not None and not smallest <= settings.size <= _LARGEST_SIZE:
+        raise SettingError(f"--size is {settings.size}: give {smallest} to {_LARGEST_SIZE} pixels.")
     if not 0 <= settings.test_fraction <= 0.5:
         raise SettingError(
             f"--test-fraction is {settings.test_fraction:g}: give 0 to 0.5, such as 0.2 for a fifth."

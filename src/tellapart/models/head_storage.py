@@ -1,0 +1,61 @@
+"""A head as the safetensors bytes that a project keeps, so that any run's file can be written again."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load, save
+
+from tellapart.learning.calibration import Calibration
+from tellapart.learning.ridge import Linear
+from tellapart.models.head import Familiarity, Head, Voter
+from tellapart.models.voting import Vote
+from tellapart.networks.layout import direction_columns
+from tellapart.networks.ready import Network
+from tellapart.records.runs import AnyRun
+
+
+def head_to_bytes(head: Head) -> bytes:
+    scorer, familiarity = head.scorer, head.familiarity
+    arrays: dict[str, NDArray[Any]] = {
+        "leans": head.leans,
+        "thresholds": np.array([head.accept_at, *([familiarity.beyond] if familiarity else [])]),
+    }
+    if isinstance(scorer, Voter):
+        vote = scorer.vote
+        arrays |= {"examples": vote.examples, "truth": vote.truth, "k": np.array([vote.k])}
+        arrays |= vars(scorer.calibration)
+    else:
+        arrays |= vars(scorer)
+    if familiarity:
+        arrays["centres"] = familiarity.centres
+    if head.network:
+        arrays["network"] = np.frombuffer(head.network.onnx, np.uint8)
+    return save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+
+
+def head_from_bytes(stored: bytes, run: AnyRun) -> Head:
+    arrays, columns = load(stored), direction_columns(run.recipe)
+    accept_at, *beyond = arrays["thresholds"].tolist()
+    scorer: Linear | Voter
+    if "examples" in arrays:
+        vote = Vote(
+            arrays["examples"],
+            arrays["truth"],
+            int(arrays["k"][0]),
+            "l1" if run.model_settings["metric"] == "l1" else "l2",
+        )
+        calibration = Calibration(scale=arrays["scale"], offset=arrays["offset"])
+        scorer = Voter(vote=vote, columns=columns, calibration=calibration)
+    else:
+        scorer = Linear(centre=arrays["centre"], weights=arrays["weights"], bias=arrays["bias"])
+    network = None
+    if "network" in arrays:
+        network = Network(onnx=arrays["network"].tobytes(), width=len(arrays["centre"]), weights=run.weights)
+    return Head(
+        scorer=scorer,
+        leans=arrays["leans"],
+        familiarity=columns and Familiarity(centres=arrays["centres"], columns=columns, beyond=beyond[0]),
+        accept_at=accept_at,
+        network=network,
+    )
