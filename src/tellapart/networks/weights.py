@@ -51,48 +51,59 @@ _FETCHED_AS = {"mobilenetv2": "mobilenet", "squeezenet1.1": "imagenet/squeezenet
 
 def offline_file_name(name: str) -> str:
     """What the weights are called in the folder that TELLAPART_WEIGHTS names."""
-    return name + Path(_hub_file(name)).suffix
+    return name + Path(_name_on_hub(name)).suffix
 
 
 def locate_weights(name: str) -> Path:
     """The checked file, from TELLAPART_WEIGHTS if that is set and from the hub's cache otherwise."""
-    folder = os.environ.get("TELLAPART_WEIGHTS")
-    if not folder:
-        return download_weights(name)
-    path = Path(folder).expanduser() / offline_file_name(name)
-    if not path.is_file():
-        raise WeightsError(
-            f"TELLAPART_WEIGHTS names '{folder}', which has no {path.name}: "
-            f"run `{_fetch_command(name)} --to DIR` on a machine with a network, and copy DIR there."
-        )
-    return _checked(path, WEIGHTS[name])
+    path = offline_file(offline_file_name(name), _fetch_command(name))
+    return _checked(path, WEIGHTS[name]) if path else download_weights(name)
 
 
 def download_weights(name: str) -> Path:
-    """The checked file in the hub's cache. The network is touched only if it is not there yet."""
-    credit, file = WEIGHTS[name], _hub_file(name)
+    """The checked file in the hub's cache."""
+    credit = WEIGHTS[name]
+    return _checked(
+        hub_file(credit.repository, _name_on_hub(name), credit.revision, _fetch_command(name)), credit
+    )
+
+
+def offline_file(file_name: str, fetch_command: str) -> Path | None:
+    """In the folder that TELLAPART_WEIGHTS names, or None if that is not set."""
+    folder = os.environ.get("TELLAPART_WEIGHTS")
+    if not folder:
+        return None
+    path = Path(folder).expanduser() / file_name
+    if not path.is_file():
+        raise WeightsError(
+            f"TELLAPART_WEIGHTS names '{folder}', which has no {path.name}: "
+            f"run `{fetch_command} --to DIR` on a machine with a network, and copy DIR there."
+        )
+    return path
+
+
+def hub_file(repository: str, file: str, revision: str | None, fetch_command: str) -> Path:
+    """In the hub's cache, unchecked. The network is touched only if it is not there yet."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     import huggingface_hub as hub
 
-    cached = hub.try_to_load_from_cache(credit.repository, file, revision=credit.revision)
+    cached = hub.try_to_load_from_cache(repository, file, revision=revision)
     if isinstance(cached, str):
-        return _checked(Path(cached), credit)
+        return Path(cached)
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         # This fails at once with no network, where the download would retry for half a minute.
-        url = hub.hf_hub_url(credit.repository, file, revision=credit.revision)
-        hub.get_hf_file_metadata(url, token=False)
-        path = hub.hf_hub_download(credit.repository, file, revision=credit.revision, token=False)
+        hub.get_hf_file_metadata(hub.hf_hub_url(repository, file, revision=revision), token=False)
+        return Path(hub.hf_hub_download(repository, file, revision=revision, token=False))
     except Exception as error:  # The client raises its own errors, its HTTP library's and the system's.
         raise WeightsError(
-            f"Could not download {credit.repository} from huggingface.co ({type(error).__name__}): "
-            f"check the network and the free disk space, or run `{_fetch_command(name)} --to DIR` on a "
+            f"Could not download {repository} from huggingface.co ({type(error).__name__}): "
+            f"check the network and the free disk space, or run `{fetch_command} --to DIR` on a "
             "machine with a network, copy DIR here and set TELLAPART_WEIGHTS to it."
         ) from error
-    return _checked(Path(path), credit)
 
 
-def _hub_file(name: str) -> str:
+def _name_on_hub(name: str) -> str:
     return _HUB_FILES.get(name, "model.safetensors")
 
 
