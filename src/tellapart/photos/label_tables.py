@@ -123,7 +123,7 @@ def _add_rows(
             seen[key] = len(gathered.samples), row.number
             gathered.samples.append(
                 Sample(
-                    locator=_locator(place, located.root),
+                    locator=locator_of(place, located.root),
                     file=place.file,
                     row=place.row,
                     labels=row_labels,
@@ -144,7 +144,7 @@ def _note_several_classes(gathered: Gathered) -> None:
         )
 
 
-def _locator(place: Place, root: Path) -> str:
+def locator_of(place: Place, root: Path) -> str:
     try:
         relative = os.path.relpath(place.file, root)
     except ValueError:  # On another drive.

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tellapart.errors import DataError, SettingError
 from tellapart.photos.arrays import count_rows, is_array_file, read_array_set
+from tellapart.photos.boxes.finding import BOX_SUFFIXES, read_box_file, read_box_folder, read_box_table
 from tellapart.photos.cifar import batches_in, read_batches
 from tellapart.photos.folders import read_class_folders
 from tellapart.photos.formats import SIGNATURE_BYTES, format_of, has_photo_suffix
@@ -14,7 +15,7 @@ from tellapart.photos.gathering import Gathered
 from tellapart.photos.label_tables import open_table, read_label_table
 from tellapart.photos.metadata import read_metadata
 from tellapart.photos.tables import TABLE_SUFFIXES
-from tellapart.photos.walking import Listing, is_project, walk
+from tellapart.photos.walking import Listing, files_under, is_project, reporting, walk
 from tellapart.records.progress import Progress
 from tellapart.records.samples import PhotoSet, Sample, SourceOptions
 from tellapart.records.text import printable
@@ -34,6 +35,8 @@ def open_source(source: Path, options: SourceOptions, progress: Progress) -> Pho
         read = _read_folder if source.is_dir() else _read_file
         gathered = read(source, options, progress)
     gathered.infer_sides()
+    if options.classes:
+        gathered.keep(options.classes)
     return gathered.photo_set()
 
 
@@ -42,18 +45,20 @@ def find_photos(paths: Sequence[Path], progress: Progress) -> list[Sample]:
 
     RAW files, videos and broken links are among them, so that each gets its reason when it is read.
     """
-    samples = []
-    for path in paths:
-        with _explained(path):
-            if path.is_dir():
-                samples += _photos_under(path, progress)
-            elif is_array_file(path) and _holds_rows(path):
-                samples += _rows_of(path)
-            elif os.path.lexists(path):
-                samples.append(Sample(locator=printable(path.name), file=path))
-            else:
-                raise DataError(f"There is no file or folder '{path}': check the path.")
-    return samples
+    return list(reporting((sample for path in paths for sample in photos_at(path)), progress))
+
+
+def photos_at(path: Path, avoided: Path | None = None) -> Iterator[Sample]:
+    """The same for one file or folder, one by one, and without going into the folder `avoided`."""
+    with _explained(path):
+        if path.is_dir():
+            yield from _photos_under(path, avoided)
+        elif is_array_file(path) and _holds_rows(path):
+            yield from _rows_of(path)
+        elif os.path.lexists(path):
+            yield Sample(locator=printable(path.name), file=path)
+        else:
+            raise DataError(f"There is no file or folder '{path}': check the path.")
 
 
 def _read_file(file: Path, options: SourceOptions, progress: Progress) -> Gathered:
@@ -63,11 +68,14 @@ def _read_file(file: Path, options: SourceOptions, progress: Progress) -> Gather
         raise DataError(f"'{file}' is one photo: give a folder of class folders, or a label table.")
     if file.suffix.lower() in _ARCHIVE_SUFFIXES:
         raise DataError(f"'{file}' is an archive: unpack it, and give the folder.")
+    if file.suffix.lower() in BOX_SUFFIXES:
+        return read_box_file(file, options, progress)
     if file.suffix and file.suffix.lower() not in TABLE_SUFFIXES:
         raise DataError(
             f"'{file}' is not a labelled set: give class folders, a CSV or Excel table, or an .npz file."
         )
-    return read_label_table(open_table(file, options), options, progress)
+    table = open_table(file, options)
+    return read_box_table(table, options, progress) or read_label_table(table, options, progress)
 
 
 def _read_folder(folder: Path, options: SourceOptions, progress: Progress) -> Gathered:
@@ -79,15 +87,21 @@ def _read_folder(folder: Path, options: SourceOptions, progress: Progress) -> Ga
         return _without_table(read_batches(folder, batches), options)
     listing = walk(folder, progress)
     gathered = read_class_folders(folder, listing)
+    # Class folders outrank the boxes that some sets keep beside them. VOC's own folders are no classes.
+    classes = {sample.labels for sample in gathered.samples}
+    if (len(classes) < 2 or ("JPEGImages",) in classes) and (
+        boxes := read_box_folder(folder, options, progress)
+    ):
+        return boxes
     if not gathered.samples:
         raise DataError(_why_no_classes(folder, listing))
-    if len({sample.labels for sample in gathered.samples}) == 1 and (table := _table_beside(folder)):
+    if len(classes) == 1 and (table := _table_beside(folder)):
         gathered.notes.append(f"If the labels are in '{table}', give that file instead.")
     return _without_table(gathered, options)
 
 
 def _without_table(gathered: Gathered, options: SourceOptions) -> Gathered:
-    if options != SourceOptions():
+    if options != SourceOptions(classes=options.classes):
         raise SettingError(
             "--root, --label-column, --path-column and --tag-column are for label tables. "
             "Give the table itself, or leave them out."
@@ -118,15 +132,18 @@ def _table_beside(folder: Path) -> Path | None:
     )
 
 
-def _photos_under(folder: Path, progress: Progress) -> list[Sample]:
+def _photos_under(folder: Path, avoided: Path | None) -> Iterator[Sample]:
     if is_project(folder):
         raise DataError(f"'{folder}' is a tellapart project: give photos, or a folder of them.")
     if batches := batches_in(folder):
-        return [sample for batch in batches for sample in _rows_of(batch)]
-    locators = ["/".join(found.parts) for found in walk(folder, progress).files]
-    if not locators:
+        yield from (sample for batch in batches for sample in _rows_of(batch))
+        return
+    locator = None
+    for found in files_under(folder, avoided):
+        locator = "/".join(found.parts)
+        yield Sample(locator=printable(locator), file=folder / locator)
+    if locator is None:
         raise DataError(f"'{folder}' holds no photos: give photos, or a folder of them.")
-    return [Sample(locator=printable(locator), file=folder / locator) for locator in locators]
 
 
 def _holds_rows(file: Path) -> bool:
@@ -135,9 +152,9 @@ def _holds_rows(file: Path) -> bool:
         return format_of(stream.read(SIGNATURE_BYTES)) is None
 
 
-def _rows_of(file: Path) -> list[Sample]:
+def _rows_of(file: Path) -> Iterator[Sample]:
     name = printable(file.name)
-    return [Sample(locator=f"{name}#{row}", file=file, row=row) for row in range(count_rows(file))]
+    return (Sample(locator=f"{name}#{row}", file=file, row=row) for row in range(count_rows(file)))
 
 
 @contextmanager

@@ -11,6 +11,26 @@ from tellapart.records.text import printable
 Task: TypeAlias = Literal["classes", "tags"]
 Split: TypeAlias = Literal["train", "validation", "test"]
 Side: TypeAlias = Literal["train", "test", "left_out"]
+Edges: TypeAlias = tuple[int, int, int, int]
+"""Left, top, right and bottom, in the upright picture's pixels. Its width is right minus left."""
+FRACTIONS = (1.0, 1.0)
+"""The frame of a box that is given as fractions of its picture."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Box:
+    """An object that a source marks in a picture."""
+
+    label: str
+    box_xyxy: tuple[float, float, float, float]
+    ignored: bool = False
+    """A crowd or a difficult case, which is neither an object to find nor background."""
+    frame: tuple[float, float] | None = field(default=None, compare=False)
+    """The width and height that the source measures it against, if it says."""
+    origin: str = field(default="the box", compare=False)
+    """How a message names it, such as "line 3 of '1.txt'"."""
+    row: int | None = field(default=None, compare=False)
+    """Its row, if the source is a table."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,12 +50,19 @@ class Sample:
     """Every cell of its row in a label table, by header."""
     group: str | None = None
     """The group that the source puts it in, if the source has groups."""
+    scores: bool = True
+    """False for a photo that is no fair sample, as when a model picked it. It trains, but is not scored."""
+    boxes: tuple[Box, ...] | None = None
+    """The objects in it, if the source gives boxes. With none, it is all background."""
+    crop: Edges | None = None
+    """The part of the picture that this sample is, if not the whole."""
 
     @property
     def path(self) -> str:
         """How to name it to the user."""
         name = printable(str(self.file))
-        return name if self.row is None else f"{name}#{self.row}"
+        name = name if self.row is None else f"{name}#{self.row}"
+        return name if self.crop is None else f"{name}[{','.join(map(str, self.crop))}]"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,6 +83,8 @@ class SourceOptions:
     label_column: str | None = None
     path_columns: tuple[str, ...] = ()
     tag_columns: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    """The only labels to keep. Other boxes become background, and other photos are left out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +99,11 @@ class PhotoSet:
     skipped: tuple[Skipped, ...] = ()
     notes: tuple[str, ...] = ()
     """Sentences about what was assumed, such as two spellings taken as one class."""
+
+    @property
+    def has_boxes(self) -> bool:
+        """Then each sample is a whole picture, and the labels of its boxes are its tags."""
+        return any(sample.boxes is not None for sample in self.samples[:1])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,0 +1,1 @@
+"""Sets whose labels are boxes: tables, COCO, Pascal VOC and YOLO."""

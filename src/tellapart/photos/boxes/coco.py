@@ -1,0 +1,105 @@
+"""COCO's JSON: a box is its left, top, width and height."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from tellapart.errors import DataError
+from tellapart.photos.boxes.marking import Marking, frame_of
+from tellapart.photos.locating import Located, locate
+from tellapart.photos.splits import split_named
+from tellapart.records.progress import Progress
+from tellapart.records.samples import Box, Skipped
+
+
+class _Image(msgspec.Struct):
+    id: int | str
+    file_name: str
+    width: float | None = None
+    height: float | None = None
+
+
+class _Category(msgspec.Struct):
+    id: int | str
+    name: str
+
+
+class _Annotation(msgspec.Struct):
+    image_id: int | str
+    category_id: int | str
+    id: int | str | None = None
+    bbox: list[float] | None = None
+    iscrowd: bool | None = None
+
+
+class _Coco(msgspec.Struct):
+    images: list[_Image]
+    annotations: list[_Annotation]
+    categories: list[_Category]
+
+
+def is_coco(file: Path) -> bool:
+    try:
+        _decode(file)
+    except DataError:
+        return False
+    return True
+
+
+def read_coco(files: Sequence[Path], root: Path, given_root: Path | None, progress: Progress) -> Marking:
+    """Of several files, each is a side if its name says so, as `instances_train.json` does."""
+    marking = Marking(root=given_root or root)
+    for file in files:
+        coco = _decode(file)
+        located = _locate(coco, file, given_root, progress)
+        marking.notes += located.notes
+        sides = map(split_named, re.split(r"[_ .-]", file.stem) if len(files) > 1 else ())
+        split = next(filter(None, sides), None)
+        images = {str(image.id): image for image in coco.images}
+        labels = {str(category.id): category.name for category in coco.categories}
+        for image in coco.images:
+            if place := located.places.get(image.file_name):
+                marking.add_picture(place, split=split)
+            else:
+                marking.skipped.append(Skipped(path=image.file_name, reason="there is no such file"))
+        for position, annotation in enumerate(coco.annotations, 1):
+            origin = f"annotation {position if annotation.id is None else annotation.id} of '{file.name}'"
+            if (own := images.get(str(annotation.image_id))) is None:
+                marking.skipped.append(Skipped(path=str(file), reason=f"{origin} is on no listed image"))
+            elif place := located.places.get(own.file_name):
+                marking.add_box(place, _box(annotation, own, labels, origin))
+    return marking
+
+
+def _box(annotation: _Annotation, image: _Image, labels: dict[str, str], origin: str) -> Box:
+    bbox = annotation.bbox or []
+    left, top, width, height = bbox if len(bbox) == 4 else [float("nan")] * 4
+    return Box(
+        label=labels.get(str(annotation.category_id), ""),
+        box_xyxy=(left, top, left + width, top + height),
+        ignored=bool(annotation.iscrowd),
+        frame=frame_of(image.width, image.height),
+        origin=origin,
+    )
+
+
+def _locate(coco: _Coco, file: Path, root: Path | None, progress: Progress) -> Located:
+    """The file is often in `annotations/`, beside the folder of pictures."""
+    names = {image.file_name: position for position, image in enumerate(coco.images, 1)}
+    located = locate(names, file, labels=None, root=root, typed_here=False, progress=progress)
+    if located.places or root or not file.absolute().parent.name.lower().startswith(("annot", "label")):
+        return located
+    return locate(
+        names, file, labels=None, root=file.absolute().parents[1], typed_here=False, progress=progress
+    )
+
+
+def _decode(file: Path) -> _Coco:
+    try:
+        return msgspec.json.decode(file.read_bytes().removeprefix(b"\xef\xbb\xbf"), type=_Coco, strict=False)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise DataError(
+            f"'{file}' is not a COCO file ({error}): it needs 'images', 'annotations' and 'categories'."
+        ) from None

@@ -1,0 +1,105 @@
+"""YOLO: a text file for each picture, whose lines give a class's number and then fractions."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from bs4 import UnicodeDammit
+
+from tellapart.errors import DataError
+from tellapart.photos.boxes.marking import Marking, number
+from tellapart.photos.boxes.pairing import Pictures
+from tellapart.photos.locating import Place
+from tellapart.records.progress import Progress
+from tellapart.records.samples import FRACTIONS, Box, Skipped, Split
+from tellapart.wording import counted
+
+NAME_LISTS = ("classes.txt", "obj.names", "classes.names", "labels.txt", "_darknet.labels")
+_SIDES: dict[str, Split] = {"test": "test", "val": "validation", "train": "train"}
+
+
+def is_yolo(file: Path) -> bool:
+    words = next((line.split() for line in _lines(file) if line.strip()), [])
+    return len(words) >= 5 and all(-0.5 <= number(word) <= 1.5 for word in words[1:5])
+
+
+def read_config(file: Path) -> dict[str, Any]:
+    """A `data.yaml`."""
+    import yaml
+
+    try:
+        # As text throughout, or a class called `no` would be False.
+        config = yaml.load(file.read_bytes(), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        config = None
+    if not isinstance(config, dict) or not isinstance(config.get("names"), list | dict):
+        raise DataError(f"'{file}' is not a YOLO data file: it must be YAML with a list of 'names'.")
+    return config
+
+
+def read_yolo(files: Sequence[Path], root: Path, config: dict[str, Any], progress: Progress) -> Marking:
+    marking, pictures = Marking(root=root), Pictures(root, progress)
+    names, sides = _names(files, config), _sides(root, config)
+    if not names:
+        marking.notes.append("No data.yaml or classes.txt names the classes, so they keep their numbers.")
+    texts: dict[Place, Path] = {}
+    for file in files:
+        if file.suffix.lower() == ".txt" and (place := pictures.of(file)):
+            texts[place] = file
+        elif is_yolo(file):
+            marking.skipped.append(Skipped(path=str(file), reason="no picture has its name"))
+    folders = {place.file.parent for place in texts}
+    listed = [place for place in pictures.places if place.file.parent in folders]
+    for place in listed:
+        whole = place.file.resolve()
+        marking.add_picture(
+            place, split=next((sides[p] for p in (whole, *whole.parents) if p in sides), None)
+        )
+        for line, text in enumerate(_lines(texts[place]) if place in texts else (), 1):
+            if words := text.split():
+                marking.add_box(place, _box(words, names, f"line {line} of '{texts[place].name}'"))
+    if bare := len(listed) - len(texts):
+        marking.notes.append(f"Taken as background, for having no text file: {counted(bare, 'picture')}.")
+    return marking
+
+
+def _box(words: list[str], names: dict[str, str], origin: str) -> Box:
+    """From a centre, a width and a height, perhaps with a probability after them, or from an outline."""
+    values = [number(word) for word in words[1:]]
+    edges = (math.nan,) * 4
+    if len(values) in (4, 5):
+        x, y, width, height = values[:4]
+        edges = x - width / 2, y - height / 2, x + width / 2, y + height / 2
+    elif len(values) > 5 and len(values) % 2 == 0 and all(map(math.isfinite, values)):
+        edges = min(values[::2]), min(values[1::2]), max(values[::2]), max(values[1::2])
+    key = words[0].removesuffix(".0")
+    return Box(label=names.get(key, "") if names else key, box_xyxy=edges, frame=FRACTIONS, origin=origin)
+
+
+def _names(files: Sequence[Path], config: dict[str, Any]) -> dict[str, str]:
+    names = config.get("names")
+    if names is None:
+        names = next((_lines(file) for file in files if file.name.lower() in NAME_LISTS), [])
+    pairs = names.items() if isinstance(names, dict) else enumerate(names)
+    return {str(key): str(name) for key, name in pairs}
+
+
+def _sides(root: Path, config: dict[str, Any]) -> dict[Path, Split]:
+    """By folder or picture. An entry is a folder, or a text file that lists pictures."""
+    sides: dict[Path, Split] = {}
+    for key, side in _SIDES.items():
+        entries = config.get(key) or []
+        for entry in entries if isinstance(entries, list) else [entries]:
+            # Roboflow writes `../train/images` for a folder that is beside the file.
+            path = root / str(entry).removeprefix("../")
+            paths = (
+                [path.parent / line.strip() for line in _lines(path) if line] if path.is_file() else [path]
+            )
+            sides |= {one.resolve(): side for one in paths}
+    return sides
+
+
+def _lines(file: Path) -> list[str]:
+    data = file.read_bytes()
+    return (data and UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or "").splitlines()
