@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Option, echo
 
 from tellapart.cli import options
 
@@ -13,13 +13,24 @@ def fetch(
     effort: Annotated[
         Literal["quick", "standard", "best"] | None, Option(help="Fetch only what this effort needs.")
     ] = None,
+    model: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Fetch what this model needs, such as mobilenet or imagenet/squeezenet1.1. Can be repeated. "
+            "[default: dinov2]",
+        ),
+    ] = None,
     json: options.Json = False,
 ) -> None:
     """Download the pretrained weights ahead of time."""
     from tellapart.cli import terminal
     from tellapart.workflows.fetching import fetch
 
-    paths = [str(path) for path in fetch(to, effort=effort)]
+    def warn(sentence: str) -> None:
+        echo(terminal.inert(sentence), err=True)
+
+    paths = [str(path) for path in fetch(to, effort=effort, model=model, warn=warn)]
     if json:
         terminal.print_json({"weights": paths})
         return

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from tellapart.photos.names import name_key
 
+PREFIX = "imagenet/"
+"""How the name of a ready-made classifier starts."""
+
 
 @cache
 def imagenet_labels() -> dict[str, str]:

@@ -1,12 +1,20 @@
 """The names of the files in a project folder."""
 
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from tellapart.errors import ModelError
 
 MODEL = "model.onnx"
 REPORT = "report.html"
 DECISIONS = "decisions.csv"
+
+
+def ready_made_name(model: Path) -> str | None:
+    """`imagenet/NAME` on any system, if `model` is of that form and nothing on disk has its name."""
+    parts = PureWindowsPath(model).parts  # It takes either separator.
+    if len(parts) != 2 or parts[0].lower() != "imagenet" or model.suffix.lower() == ".onnx" or model.exists():
+        return None
+    return "/".join(parts).lower()
 
 
 def model_file_of(model: Path) -> Path:
