@@ -1,0 +1,69 @@
+"""The exported page: a model that labels photos in the browser."""
+
+import base64
+
+from tellapart.models.metadata import STATUSES, Metadata
+from tellapart.pages.embedding import POLICY, embedded_models, reading_options
+from tellapart.pages.heatmap_words import METHODS
+from tellapart.pages.rendering import render_page
+from tellapart.photos.formats import PHOTO_SUFFIXES, SIDECAR_SUFFIXES
+from tellapart.photos.walking import SYSTEM_NAMES
+from tellapart.records.explanations import Method
+from tellapart.records.exports import Expected
+from tellapart.records.predictions import PredictionColumns
+from tellapart.wording import clipped, listed, setting_text
+
+_SCRIPTS = ("runner.js", "heatmaps.js", "predictions.js", "gathering.js", "classifier.js")
+_NAMED_AT_MOST = 4
+_NAME_LENGTH = 30
+
+
+def classifier_page(
+    file: bytes, metadata: Metadata, method: Method | None, check_picture: bytes, expected: Expected
+) -> str:
+    """`method` is that of the file's `heatmap` output, if it has one."""
+    settings = {
+        "task": metadata.task,
+        "classes": metadata.classes,
+        "statuses": STATUSES,
+        "columns": PredictionColumns(task=metadata.task, classes=metadata.classes).headers(),
+        "meanings": _meanings(metadata),
+        "reading": reading_options(metadata),
+        "fileNames": {
+            "systemNames": sorted(SYSTEM_NAMES),
+            "photoSuffixes": sorted(PHOTO_SUFFIXES),
+            "sidecarSuffixes": sorted(SIDECAR_SUFFIXES),
+        },
+        "check": {
+            "picture": base64.b64encode(check_picture).decode(),
+            "probabilities": expected.probabilities,
+        },
+    }
+    return render_page(
+        "classifier.html",
+        styles=["answers.css", "classifier.css"],
+        scripts=_SCRIPTS,
+        heading=_heading(metadata),
+        metadata=metadata,
+        method=METHODS[method] if method else None,
+        settings=settings,
+        policy=POLICY,
+        embedded=embedded_models({"classifier": file}),
+    )
+
+
+def _heading(metadata: Metadata) -> str:
+    names = [clipped(name, _NAME_LENGTH) for name in metadata.classes]
+    if len(names) > _NAMED_AT_MOST:
+        names[_NAMED_AT_MOST - 1 :] = [f"{len(names) - _NAMED_AT_MOST + 1:,} more"]
+    return f"{'Look for' if metadata.task == 'tags' else 'Tell apart'} {listed(names)}"
+
+
+def _meanings(metadata: Metadata) -> dict[str, str]:
+    limit = setting_text(metadata.thresholds.accept_at)
+    every, some = ("every yes and no is", "a yes or no is") if metadata.task == "tags" else ("it is", "it is")
+    return {
+        "accepted": f"because {every} at least {limit} likely.",
+        "unsure": f"because {some} under {limit} likely. Have a person look.",
+        "unfamiliar": "because the photo is unlike any that the model learned from. This is only a guess.",
+    }
