@@ -14,14 +14,14 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def test_the_python_examples_run_as_printed(photos, new_photos, tmp_path):
+    """Those of shipping.md are run by `shipping/test_parity.py`."""
     shutil.copytree(photos, tmp_path / "photos")
     shutil.copytree(new_photos, tmp_path / "new-photos")
     shutil.copy(new_photos / "circle/0.png", tmp_path / "photo.png")
-    pages = [(ROOT / "docs" / name).read_text("utf-8") for name in ("python.md", "predicting.md")]
-    examples = [example for page in pages for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL)]
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)
     printed = [subprocess.check_output([sys.executable, "-c", e], cwd=tmp_path, text=True) for e in examples]
+    assert printed
     assert all(printed)
-    assert printed[-1].startswith("circle ")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
