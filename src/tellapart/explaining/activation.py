@@ -43,7 +43,8 @@ def add_activation_map(graph: Graph, wiring: Wiring, features: str, weights: str
 
 def _step_back(graph: Graph, wiring: Wiring, readout: Readout) -> Readout | None:
     node = wiring.maker(readout.tensor)
-    if node.op_type in _KEEP_VALUES:
+    takes_a_row = node.op_type == "Gather" and not any(each.i for each in node.attribute)
+    if node.op_type in _KEEP_VALUES or takes_a_row or (node.op_type, len(node.input)) == ("Concat", 1):
         return replace(readout, tensor=node.input[0])
     inputs = [name for name in node.input if name]
     if node.op_type in ("Add", "Mul"):

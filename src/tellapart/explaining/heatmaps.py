@@ -25,10 +25,15 @@ class Explainer:
         self, pixels: Pixels, label: str | None = None, *, path: str | None = None
     ) -> tuple[Heatmap, Prediction]:
         """From upright sRGB [height, width, 3]. The map is for `label`, or else for the likeliest one."""
-        classes = self.metadata.classes
-        traced = self._mapper.trace(pixels, None if label is None else column_of(label, classes, "--class"))
+        column = None if label is None else column_of(label, self.metadata.classes, "--class")
+        return self.records_of(self.trace(pixels, column), path)
+
+    def trace(self, pixels: Pixels, column: int | None) -> Traced:
+        return self._mapper.trace(pixels, column)
+
+    def records_of(self, traced: Traced, path: str | None) -> tuple[Heatmap, Prediction]:
         return (
-            heatmap_from(traced, classes[traced.column], self.method),
+            heatmap_from(traced, self.metadata.classes[traced.column], self.method),
             prediction_from(traced.probabilities, traced.status, self.metadata, path=path, top=TOP_SHOWN),
         )
 

@@ -1,10 +1,12 @@
 """Drawing a heatmap over its photo."""
 
+import io
+
 import numpy as np
 from PIL import Image
 
 from tellapart.records.arrays import Floats, Mask
-from tellapart.records.explanations import Heatmap
+from tellapart.records.explanations import Heatmap, Pictures
 
 # Heat, then red, green, blue and opacity. It brightens as it rises, so it reads without colour vision.
 _RAMP = np.array(
@@ -37,6 +39,17 @@ def fitted(photo: Image.Image, long_side_px: int) -> Image.Image:
     scale = long_side_px / max(photo.size)
     size = max(1, round(photo.width * scale)), max(1, round(photo.height * scale))
     return photo.resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
+
+
+def pictures_of(photo: Image.Image, heatmap: Heatmap, long_side_px: int) -> Pictures:
+    small = fitted(photo, long_side_px)
+    return Pictures(_jpeg_of(small), _jpeg_of(overlay(small, heatmap, long_side_px)))
+
+
+def _jpeg_of(picture: Image.Image) -> bytes:
+    file = io.BytesIO()
+    picture.save(file, "JPEG", quality=80)
+    return file.getvalue()
 
 
 def heat_of(heatmap: Heatmap, width_px: int, height_px: int) -> tuple[Floats, Mask]:

@@ -18,12 +18,14 @@ from tellapart.records.framing import View
 
 # Further back, holding the attention fixed leaves out too much, and the map is less faithful.
 _FIRST_BLOCK = 9
+# Times the mean length. Ordinary patches stay under 1.7, and most scratch patches pass 3.
+_SCRATCH_LENGTH = 2
 
 
 def add_relevance_maps(
     graph: Graph, wiring: Wiring, features: str, weights: str, views: Sequence[View]
 ) -> list[str] | None:
-    """[rows, columns] for each view, with a mean of 0. None unless `features` are DINOv2's."""
+    """[rows, columns] for each view. None unless `features` are DINOv2's."""
     joined = wiring.maker(features)
     if joined.op_type != "Concat" or len(joined.input) != len(PARTS) * len(views):
         return None
@@ -63,7 +65,20 @@ class _Pass:
                 terms.append(self._products(self._patches(block), self._mean_share(block)))
         # Times the number of patches: the units of an activation map, whose mean is what counts.
         total = graph.op("Mul", graph.op("Sum", *terms), graph.floats(self._grid**2))
-        return graph.op("Reshape", self._centred(total, axis=0), graph.ints([self._grid, self._grid]))
+        local = graph.op("Where", self._scratch_patches(), graph.floats(0), self._centred(total, axis=0))
+        return graph.op("Reshape", local, graph.ints([self._grid, self._grid]))
+
+    def _scratch_patches(self) -> str:
+        """The network takes over a few blank patches to hold facts about the whole photo.
+
+        They would show as bright spots on the background. Before the last block, they are far the longest.
+        """
+        graph, wiring = self._graph, self._wiring
+        attended = wiring.maker(self._tap(TAPPED_BLOCKS[-1]).input[0]).input[0]
+        patches = self._without_class_token(wiring.maker(attended).input[0])
+        lengths = graph.op("ReduceL2", patches, graph.ints([1]))
+        usual = graph.op("ReduceMean", lengths)
+        return graph.op("Greater", lengths, graph.op("Mul", usual, graph.floats(_SCRATCH_LENGTH)))
 
     def _tap(self, block: int) -> onnx.NodeProto:
         return self._wiring.behind(self._parts[f"class_{block}"], "LayerNormalization")

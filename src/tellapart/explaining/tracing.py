@@ -22,6 +22,11 @@ _SHOWN: dict[str, TensorType] = {
     "heatmap_box": (FLOAT, [4]),
     "seen_box": (FLOAT, [4]),
 }
+_BEHIND: dict[str, TensorType] = {
+    "heatmap_logit": (FLOAT, []),
+    "heatmap_bias": (FLOAT, []),
+    "heatmap_features": (FLOAT, ["heatmap_feature_count"]),
+}
 _LIKELIEST = -1
 _OWN_WEIGHTS = np.zeros((1, 1), np.float32)
 
@@ -38,6 +43,8 @@ class Traced:
     values: Floats
     box: Floats
     seen: Floats
+    features: Floats | None = None
+    """What a linear head read."""
 
 
 class Tracer:
@@ -51,8 +58,8 @@ class Tracer:
             "heatmap_choice": np.array(_LIKELIEST if column is None else column, np.int64),
             "heatmap_weights": _OWN_WEIGHTS if weights is None else weights[None].astype(np.float32),
         }
-        outputs = ["probabilities", "status", "heatmap_logit", "heatmap_bias", *_SHOWN]
-        probabilities, status, logit, bias, values, box, seen = self._session.run(outputs, inputs)
+        outputs = ["probabilities", "status", "heatmap_logit", "heatmap_bias", "heatmap_features", *_SHOWN]
+        probabilities, status, logit, bias, features, values, box, seen = self._session.run(outputs, inputs)
         return Traced(
             probabilities=probabilities,
             status=int(status),
@@ -62,6 +69,7 @@ class Tracer:
             values=values,
             box=box,
             seen=seen,
+            features=features,
         )
 
 
@@ -74,8 +82,7 @@ def open_tracer(model_file: bytes, metadata: Metadata) -> Tracer | None:
     method = _add_heatmap(graph, Wiring(model_file), metadata, column, weights)
     if method is None:
         return None
-    numbers: dict[str, TensorType] = {"heatmap_logit": (FLOAT, []), "heatmap_bias": (FLOAT, [])}
-    start = partial(open_session, graph.joined_to(model_file, _SHOWN | numbers))
+    start = partial(open_session, graph.joined_to(model_file, _SHOWN | _BEHIND))
     if method == "relevance":
         return Tracer(method, start())
     try:
@@ -110,6 +117,7 @@ def _add_heatmap(
     readout = add_readout(graph, wiring, choice)
     graph.op("ReduceSum", graph.op("Mul", "logits", choice), keepdims=0, name="heatmap_logit")
     graph.op("Identity", readout.bias, name="heatmap_bias")
+    graph.op("Reshape", readout.tensor, graph.ints([-1]), name="heatmap_features")
     weights = readout.weights
     if other_weights:
         given = graph.op("Greater", graph.op("Size", other_weights), graph.ints(1))

@@ -21,5 +21,9 @@ def column_of(label: str, classes: Sequence[str], option: str) -> int:
 def closest_names(label: str, classes: Sequence[str]) -> list[str]:
     """Those that contain it, as 'golden retriever' does 'retriever', and then those spelt much like it."""
     wanted, names = name_key(label), {name_key(name): name for name in classes}
-    containing = sorted((key for key in names if wanted and wanted in key), key=len)
+    containing = [
+        key
+        for key in sorted(names, key=len)
+        if wanted and (wanted in key or get_close_matches(wanted, key.split(), cutoff=0.8))
+    ]
     return [names[key] for key in dict.fromkeys([*containing, *get_close_matches(wanted, names, cutoff=0.5)])]

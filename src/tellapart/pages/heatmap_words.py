@@ -14,11 +14,11 @@ class MethodWords:
 METHODS: dict[Method, MethodWords] = {
     "activation": MethodWords(
         "Class activation map",
-        "This network ends by averaging over the photo, so each part's share of the score is exact.",
+        "This network ends by averaging over the photo, so each part’s share of the score is exact.",
     ),
     "relevance": MethodWords(
         "Relevance map",
-        "The score is traced back through the network's last four blocks, attention included, "
+        "The score is traced back through the network’s last four blocks, attention included, "
         "to the patches of the photo that it came from.",
     ),
     "occlusion": MethodWords(

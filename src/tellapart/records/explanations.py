@@ -31,6 +31,14 @@ class Heatmap:
         return min(map(min, self.values)) == max(map(max, self.values))
 
 
+@dataclass(frozen=True)
+class Pictures:
+    """A photo and its heatmap, as JPEGs of one size."""
+
+    photo: bytes
+    heatmap: bytes
+
+
 @dataclass(frozen=True, kw_only=True)
 class LookAlike:
     """A training photo that is like the one explained."""

@@ -1,0 +1,164 @@
+"""A project's training photos, as examples of what its model learned from."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tellapart.errors import DataError
+from tellapart.explaining.resemblance import most_alike
+from tellapart.learning.blocks import chunks
+from tellapart.models.inputs import InMemory
+from tellapart.models.model import Model
+from tellapart.networks.cache import Cache
+from tellapart.networks.extractor import Extractor
+from tellapart.networks.layout import direction_columns
+from tellapart.photos.walking import is_project
+from tellapart.project.folder import open_project
+from tellapart.project.stored import StoredSample
+from tellapart.records.arrays import Floats, Ints
+from tellapart.records.explanations import Explanation, LookAlike, LookAlikes
+from tellapart.records.progress import Progress, no_progress
+from tellapart.records.runs import AnyRun
+from tellapart.records.samples import Sample
+from tellapart.wording import counted
+from tellapart.workflows.examining import Examiner
+from tellapart.workflows.explaining.drawing import Drawn
+
+_SHOWN_PER_LABEL = 3
+
+
+@dataclass(frozen=True)
+class Behind:
+    """What a project knows of the run that wrote a model."""
+
+    run: AnyRun
+    training: list[StoredSample]
+    sealed: set[str]
+    """Content hashes."""
+
+
+def training_behind(model: Model, progress: Progress) -> Behind | None:
+    if not is_project(model.path.parent):
+        return None
+    with open_project(model.path.parent, progress) as project:
+        number, database = project.number_of(model.path), project.database
+        if not number:
+            return None
+        training = [stored for stored in database.samples(number) if stored.side == "train"]
+        sealed = {content for content, side in database.sides().items() if side == "test"}
+        # A final run learned from the sealed ones too.
+        return Behind(database.run(number), training, sealed - {stored.content for stored in training})
+
+
+class TrainingPhotos:
+    def __init__(self, behind: Behind, model: Model, cache: Cache, progress: Progress) -> None:
+        self._behind, self._progress, survey = behind, progress, behind.run.survey
+        self._same_features = survey == behind.run.recipe
+        extractor = Extractor(survey, model.file if self._same_features else None)
+        self._examiner = Examiner(extractor, cache, no_progress)
+        self._columns = direction_columns(survey) or slice(None)
+        self._by_label: dict[str, dict[str, StoredSample]] = defaultdict(dict)
+        for stored in behind.training:
+            for label in stored.sample.labels:
+                self._by_label[label].setdefault(stored.content, stored)
+        self._shown: dict[str, StoredSample] = {}
+        self._lost: set[str] = set()
+
+    def without_sealed(
+        self, items: list[Sample | InMemory], named: Collection[Path]
+    ) -> tuple[list[Sample | InMemory], list[str]]:
+        """Sealed photos that only came with a folder are left out. One that is `named` gets a warning."""
+        sealed = {i for i, content in enumerate(self._contents(items)) if content in self._behind.sealed}
+        spared = {i for i in sealed if isinstance(item := items[i], Sample) and item.file not in named}
+        if len(spared) == len(items):
+            raise DataError(
+                "These are all sealed test photos, and what you learned from them could flatter the test's "
+                "score: give other photos, or name the files that you must see."
+            )
+        notes = [
+            (len(spared), "Left out, to keep the test sealed: {}."),
+            (len(sealed - spared), "You named {}. Acting on what you see would flatter the test's score."),
+        ]
+        return (
+            [item for index, item in enumerate(items) if index not in spared],
+            [note.format(counted(count, "sealed test photo")) for count, note in notes if count],
+        )
+
+    def look_alikes(
+        self, items: Sequence[Sample | InMemory], drawn: Sequence[Drawn]
+    ) -> tuple[list[tuple[LookAlikes, ...]], list[str]]:
+        """For each photo, and notes."""
+        labels, contents = [_labels_of(each.explanation) for each in drawn], self._contents(items)
+        askers: dict[str, list[int]] = defaultdict(list)
+        for index, wanted in enumerate(labels):
+            for label in wanted:
+                askers[label].append(index)
+        features = self._features(items, drawn)
+        found = {}
+        for done, (label, indices) in enumerate(askers.items(), 1):
+            examples = list(self._by_label[label].values())
+            queries = np.array([features[index][self._columns] for index in indices])
+            best = most_alike(queries, self._batches(examples), _SHOWN_PER_LABEL)
+            for index, rows, cosines in zip(indices, *best, strict=True):
+                pairs = zip(rows, cosines.tolist(), strict=True)
+                photos = tuple(self._alike(examples[row], cosine, contents[index]) for row, cosine in pairs)
+                found[index, label] = LookAlikes(label=label, photos=photos)
+            self._progress("Finding look-alikes", done, len(askers))
+        ordered = [[found[index, label] for label in wanted] for index, wanted in enumerate(labels)]
+        return [tuple(kind for kind in kinds if kind.photos) for kinds in ordered], self._notes()
+
+    def thumbnail(self, path: str) -> bytes | None:
+        stored = self._shown.get(path)
+        return self._examiner.thumbnail(stored.sample, stored.content) if stored else None
+
+    def _contents(self, items: Sequence[Sample | InMemory]) -> list[object]:
+        return [self._examiner.identify([item])[0] if isinstance(item, Sample) else None for item in items]
+
+    def _features(self, items: Sequence[Sample | InMemory], drawn: Sequence[Drawn]) -> dict[int, Floats]:
+        """For the readable photos. The pass that made a heatmap has often given them already."""
+        given = {index: each.features for index, each in enumerate(drawn) if each.explanation.heatmap}
+        known = {index: one for index, one in given.items() if self._same_features and one is not None}
+        if lacking := [index for index in given if index not in known]:
+            self._progress("Finding look-alikes", 0, None)
+            known.update(zip(lacking, self._examiner.features([items[i] for i in lacking]), strict=True))
+        return known
+
+    def _batches(self, examples: Sequence[StoredSample]) -> Iterator[tuple[Ints, Floats]]:
+        row_of = {stored.content: row for row, stored in enumerate(examples)}
+        for chunk in chunks(len(examples)):
+            contents = [stored.content for stored in examples[chunk]]
+            photos, _ = self._examiner.examine([stored.sample for stored in examples[chunk]], contents)
+            self._lost.update(set(contents) - set(photos.hashes))
+            rows = np.array([row_of[content] for content in photos.hashes], int)
+            yield rows, photos.features.copy(self._columns)
+
+    def _alike(self, stored: StoredSample, cosine: float, explained: object) -> LookAlike:
+        missing = self._contents([stored.sample]) != [stored.content]
+        if not missing:
+            self._shown[stored.sample.path] = stored
+        return LookAlike(
+            path=stored.sample.path,
+            similarity=round(min(cosine, 1.0), 4),
+            same_photo=stored.content == explained,
+            missing=missing,
+        )
+
+    def _notes(self) -> list[str]:
+        notes = []
+        if direction_columns(self._behind.run.survey) is None:
+            notes.append("No network has seen these training photos, so the look-alikes go by colour alone.")
+        if self._lost:
+            gone = counted(len(self._lost), "training photo")
+            notes.append(f"Moved or changed, and so not searched for look-alikes: {gone}.")
+        return notes
+
+
+def _labels_of(explanation: Explanation) -> list[str]:
+    """The winner, the runner-up, and any other label that was mapped."""
+    if explanation.heatmap is None:
+        return []
+    leaders = [ranked.label for ranked in explanation.prediction.top[:2]]
+    return list(dict.fromkeys([*leaders, explanation.heatmap.label]))
