@@ -15,6 +15,19 @@ def chunks(count: int, size: int = _ROWS_PER_CHUNK) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, count, size))
 
 
+def batches(groups: list[Ints], size: int = 2 * _ROWS_PER_CHUNK) -> Iterator[list[Ints]]:
+    """Whole groups, gathered until a matrix product over them runs at full speed."""
+    batch, rows = [], 0
+    for group in groups:
+        batch.append(group)
+        rows += len(group)
+        if rows >= size:
+            yield batch
+            batch, rows = [], 0
+    if batch:
+        yield batch
+
+
 def similar_blocks(points: Floats, most_rows: int, seed: int = 0) -> Iterator[Ints]:
     """Rows of `points` [photos, dimensions] in sorted blocks, near ones mostly together.
 

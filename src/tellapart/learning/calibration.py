@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, log_softmax, softmax
 
+from tellapart.learning.blocks import chunks
 from tellapart.learning.decisions import leaned
 from tellapart.learning.intervals import balanced_weights
 from tellapart.learning.partitions import members
@@ -24,14 +25,24 @@ class Calibration:
     offset: Floats
 
     def logits(self, scores: Floats) -> Floats:
-        return scores * self.scale.astype(np.float32) + self.offset.astype(np.float32)
+        logits = scores * self.scale.astype(np.float32)
+        logits += self.offset.astype(np.float32)
+        return logits
 
 
 def probabilities_of(logits: Floats, task: Task, leans: Floats | None = None) -> Floats:
-    if leans is not None and leans.any():
-        logits = leaned(logits, leans, task)
-    probabilities: Floats = softmax(logits, axis=1) if task == "classes" else expit(logits)
+    """In chunks, since each step's temporary is as large as its input."""
+    probabilities = np.empty(logits.shape, np.result_type(logits, np.float32))
+    for chunk in chunks(len(logits)):
+        some = leaned(logits[chunk], leans, task) if leans is not None and leans.any() else logits[chunk]
+        probabilities[chunk] = softmax(some, axis=1) if task == "classes" else expit(some)
     return probabilities
+
+
+def rows_to_calibrate(labels: Ints, classes: int) -> Ints:
+    """An even share of each class, which is all that `calibrate_classes` looks at."""
+    per_class = max(2, _MOST_SCORES_FITTED // classes**2)
+    return np.concatenate([rows[:: -(-len(rows) // per_class)] for rows in members(labels)])
 
 
 def calibrate_classes(scores: Floats, labels: Ints, shares: Floats) -> Calibration:
@@ -41,8 +52,7 @@ def calibrate_classes(scores: Floats, labels: Ints, shares: Floats) -> Calibrati
     a hundredth of the photos it leaves the boundary in the middle of the common class. So a part of
     the shares, from none to all, is fitted back in. Equal classes are unaffected.
     """
-    per_class = max(2, _MOST_SCORES_FITTED // len(shares) ** 2)
-    rows = np.concatenate([rows[:: -(-len(rows) // per_class)] for rows in members(labels)])
+    rows = rows_to_calibrate(labels, len(shares))
     scores, labels = scores[rows].astype(np.float64), labels[rows]
     weights, shares = balanced_weights(labels), shares - shares.mean()
     # Without this doubt, a set with no held-out error would drive the temperature to zero.

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tellapart.learning import trust
+from tellapart.learning.blocks import chunks
 from tellapart.learning.intervals import Dependence, balanced_weights, rate
 from tellapart.learning.partitions import members
 from tellapart.records.arrays import Floats, Ints, Mask
@@ -23,9 +24,10 @@ def balanced_accuracy(scores: Floats, truth: Mask, dependence: Dependence) -> Ra
 
 def ranks(probabilities: Floats, labels: Ints) -> Ints:
     """[photos]: where each label stands, from 1. A tie goes to the earlier class, as the answer does."""
-    own = probabilities[np.arange(len(labels)), labels][:, None]
-    earlier = np.arange(probabilities.shape[1]) < labels[:, None]
-    places: Ints = 1 + (probabilities > own).sum(1) + ((probabilities == own) & earlier).sum(1)
+    own, places = probabilities[np.arange(len(labels)), labels][:, None], np.empty(len(labels), int)
+    for chunk in chunks(len(labels)):
+        some, earlier = probabilities[chunk], np.arange(probabilities.shape[1]) < labels[chunk, None]
+        places[chunk] = 1 + (some > own[chunk]).sum(1) + ((some == own[chunk]) & earlier).sum(1)
     return places
 
 

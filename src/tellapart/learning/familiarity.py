@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from tellapart.learning.blocks import batches
 from tellapart.learning.partitions import members, with_untagged
 from tellapart.records.arrays import Floats, Ints, Mask
 
@@ -21,15 +22,16 @@ def held_out_distances(tokens: Floats, truth: Mask, groups: Ints) -> Floats:
     """[photos]: the cosine distance to the nearest centre, with the photo's own group taken out."""
     tokens, kinds = _unit(tokens), _kinds(truth)
     sums, sizes = _sums(tokens, kinds), kinds.sum(0)
-    similarities = tokens @ _unit(sums).T
-    for rows in members(groups):
-        touched = np.flatnonzero(kinds[rows].any(0))
-        own = kinds[np.ix_(rows, touched)]
-        others = _unit(sums[touched] - own.T @ tokens[rows])
-        similarities[np.ix_(rows, touched)] = np.where(
-            own.sum(0) < sizes[touched], tokens[rows] @ others.T, -1
-        )
-    distances: Floats = 1 - similarities.max(1)
+    centres, distances = _unit(sums).T, np.empty(len(tokens), tokens.dtype)
+    for batch in batches(members(groups)):
+        ends = np.cumsum([len(rows) for rows in batch[:-1]], dtype=int)
+        products = np.split(tokens[np.concatenate(batch)] @ centres, ends)
+        for rows, similarities in zip(batch, products, strict=True):
+            touched = np.flatnonzero(kinds[rows].any(0))
+            own = kinds[np.ix_(rows, touched)]
+            others = _unit(sums[touched] - own.T @ tokens[rows])
+            similarities[:, touched] = np.where(own.sum(0) < sizes[touched], tokens[rows] @ others.T, -1)
+            distances[rows] = 1 - similarities.max(1)
     return distances
 
 
@@ -44,7 +46,7 @@ def unfamiliar_beyond(distances: Floats) -> float:
 
 def _kinds(truth: Mask) -> Mask:
     kinds = with_untagged(truth)
-    return kinds[:, kinds.any(0)]
+    return kinds.compress(kinds.any(0), axis=1)
 
 
 def _sums(tokens: Floats, kinds: Mask) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from tellapart.learning.blocks import chunks
+from tellapart.learning.blocks import batches, chunks
 from tellapart.learning.partitions import members
 from tellapart.records.arrays import FeatureRows, Floats, Ints, Mask
 
@@ -122,7 +122,7 @@ class Ridge:
         return np.asarray(whitener @ (whitener.T @ moment), np.float32)
 
     def _primal_residuals(self, groups: Ints) -> Iterator[tuple[Ints, Floats]]:
-        for batch in _batches(members(groups)):
+        for batch in batches(members(groups)):
             rows = np.concatenate(batch)
             inputs = self._inputs(rows)
             residuals = self._targets(rows) - inputs @ self._coefficients
@@ -137,16 +137,3 @@ class Ridge:
                         group,
                         r + z @ np.linalg.solve(np.eye(z.shape[1]) - z.T @ z, z.T @ r).astype(z.dtype),
                     )
-
-
-def _batches(groups: list[Ints]) -> Iterator[list[Ints]]:
-    """Whole groups, gathered until a matrix product over them runs at full speed."""
-    batch, size = [], 0
-    for group in groups:
-        batch.append(group)
-        size += len(group)
-        if size >= _ROWS_PER_CHUNK:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tellapart.errors import SettingError
 from tellapart.learning.decisions import chosen, confidence
 from tellapart.models.metadata import STATUSES, Metadata
 from tellapart.records.arrays import Floats
@@ -11,6 +12,12 @@ from tellapart.records.predictions import TAG_SEPARATOR, Other, Prediction, Rank
 
 TOP_SHOWN = 5
 _DECIMALS = 6  # About all that float32 holds.
+
+
+def labels_kept(top: int | None) -> int:
+    if top is not None and top < 1:
+        raise SettingError(f"--top is {top}: give 1 or more.")
+    return top or TOP_SHOWN
 
 
 def prediction_from(

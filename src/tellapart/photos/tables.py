@@ -107,10 +107,16 @@ def write_csv(
 def _write_rows(
     stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[object] | Mapping[str, object]]
 ) -> None:
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(_escaped, columns))
+    stream.write(csv_line(columns))
     for row in rows:
-        writer.writerow(map(_escaped, map(row.get, columns) if isinstance(row, Mapping) else row))
+        stream.write(csv_line(map(row.get, columns) if isinstance(row, Mapping) else row))
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    """One row with its line ending. Text that a spreadsheet would run as a formula is escaped."""
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(map(_escaped, cells))
+    return line.getvalue()
 
 
 def _escaped(value: object) -> str:

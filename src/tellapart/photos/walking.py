@@ -1,8 +1,11 @@
 """Finding the photos under a folder, and passing over what is not meant as one."""
 
+import heapq
 import os
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from tellapart.photos.formats import (
     PHOTO_SUFFIXES,
@@ -16,10 +19,15 @@ from tellapart.records.progress import Progress
 
 PROJECT_DATABASE = "project.db"
 DEMO_MARKER = ".tellapart-demo"
+SEARCH_MARKER = ".tellapart-search"
+SORTED_MARKER = ".tellapart-sorted"
 
-_SYSTEM_NAMES = {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "system volume information"}
+Item = TypeVar("Item")
+
+SYSTEM_NAMES = {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "system volume information"}
 _STAGE = "Finding photos"
 _REPORT_EVERY = 500
+_NAMES_SORTED_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,54 +52,93 @@ def is_project(folder: Path) -> bool:
 def walk(root: Path, progress: Progress) -> Listing:
     """Links are followed, except those that lead back to a folder that holds them."""
     listing = Listing()
-    progress(_STAGE, 0, None)
-    real = root.resolve()
-    _visit(str(root), (), frozenset(str(folder) for folder in (real, *real.parents)), listing, progress)
-    progress(_STAGE, len(listing.files), len(listing.files))
+    listing.files += reporting(_visit(str(root), (), _holders(root), listing.folders.append), progress)
     return listing
 
 
-def _visit(
-    folder: str, parts: tuple[str, ...], above: frozenset[str], listing: Listing, progress: Progress
-) -> None:
-    try:
-        with os.scandir(folder) as scan:
-            entries = [entry for entry in scan if not _is_hidden(entry.name)]
-    except OSError as error:
-        listing.files.append(Found(parts, f"the folder cannot be listed: {str(error.strerror).lower()}"))
-        return
-    listing.folders.append(parts)
-    entries.sort(key=lambda entry: natural_key(entry.name))
-    names = [_stem_and_suffix(entry.name) for entry in entries]
-    photo_stems = {stem for stem, suffix in names if suffix in PHOTO_SUFFIXES}
+def files_under(root: Path, avoided: Path | None = None) -> Iterator[Found]:
+    """The files of `walk`, one by one. Only the names in the folders that it is in are kept."""
+    closed = _holders(root) | ({os.path.realpath(avoided)} if avoided else set())
+    return _visit(str(root), (), closed, lambda _: None)
 
-    for entry, (stem, suffix) in zip(entries, names, strict=True):
-        here = (*parts, entry.name)
-        if entry.is_symlink() and not os.path.exists(entry):  # noqa: PTH110 (as above)
+
+def reporting(files: Iterable[Item], progress: Progress) -> Iterator[Item]:
+    count = 0
+    progress(_STAGE, 0, None)
+    for count, file in enumerate(files, 1):
+        if count % _REPORT_EVERY == 0:
+            progress(_STAGE, count, None)
+        yield file
+    progress(_STAGE, count, count)
+
+
+def _holders(root: Path) -> frozenset[str]:
+    real = root.resolve()
+    return frozenset(str(folder) for folder in (real, *real.parents))
+
+
+def _visit(
+    folder: str, parts: tuple[str, ...], closed: frozenset[str], entered: Callable[[tuple[str, ...]], None]
+) -> Iterator[Found]:
+    try:
+        names, not_plain = _names_in(folder)
+    except OSError as error:
+        yield Found(parts, f"the folder cannot be listed: {str(error.strerror).lower()}")
+        return
+    entered(parts)
+    lone_stems = _stems_without_a_photo(names)
+    for name in _in_natural_order(names):
+        here, entry, (stem, suffix) = (*parts, name), not_plain.get(name), _stem_and_suffix(name)
+        if entry and entry.is_symlink() and not os.path.exists(entry):  # noqa: PTH110 (as above)
             if suffix not in SIDECAR_SUFFIXES:
-                listing.files.append(Found(here, "it is a link to something that is not there"))
-        elif entry.is_dir():
+                yield Found(here, "it is a link to something that is not there")
+        elif entry and entry.is_dir():
             real = os.path.realpath(entry)
-            if real not in above and not _is_ours(Path(entry)):
-                _visit(entry.path, here, above | {real}, listing, progress)
-        elif not entry.is_file() or suffix in SIDECAR_SUFFIXES:
+            if real not in closed and not _is_ours(Path(entry)):
+                yield from _visit(entry.path, here, closed | {real}, entered)
+        elif entry or suffix in SIDECAR_SUFFIXES:
             continue
         elif problem := None if suffix in PHOTO_SUFFIXES else why_unsupported(suffix):
             # The RAW or the Live Photo clip beside a photo of the same name is that photo's sidecar.
-            if stem not in photo_stems:
-                listing.files.append(Found(here, problem))
-        elif suffix in PHOTO_SUFFIXES or _starts_like_a_picture(Path(entry)):
-            listing.files.append(Found(here))
-            if len(listing.files) % _REPORT_EVERY == 0:
-                progress(_STAGE, len(listing.files), None)
+            if stem in lone_stems:
+                yield Found(here, problem)
+        elif suffix in PHOTO_SUFFIXES or _starts_like_a_picture(Path(folder, name)):
+            yield Found(here)
+
+
+def _names_in(folder: str) -> tuple[list[str], dict[str, os.DirEntry[str]]]:
+    """Every name, and the entries of those that are not files. An entry is several times a name's size."""
+    names, not_plain = [], {}
+    with os.scandir(folder) as scan:
+        for entry in scan:
+            if not _is_hidden(entry.name):
+                names.append(entry.name)
+                if not (os.path.isfile(entry) if entry.is_symlink() else entry.is_file()):  # noqa: PTH113
+                    not_plain[entry.name] = entry
+    return names, not_plain
+
+
+def _in_natural_order(names: list[str]) -> Iterator[str]:
+    """Sorted in runs and merged, since the keys of a large folder would take ten times its names' room."""
+    starts = range(0, len(names), _NAMES_SORTED_AT_ONCE)
+    runs = [sorted(names[start : start + _NAMES_SORTED_AT_ONCE], key=natural_key) for start in starts]
+    return heapq.merge(*runs, key=natural_key)
+
+
+def _stems_without_a_photo(names: list[str]) -> set[str]:
+    stems = {stem for stem, suffix in map(_stem_and_suffix, names) if why_unsupported(suffix)}
+    if stems:
+        stems.difference_update(s for s, suffix in map(_stem_and_suffix, names) if suffix in PHOTO_SUFFIXES)
+    return stems
 
 
 def _is_ours(folder: Path) -> bool:
-    return is_project(folder) or os.path.isfile(folder / DEMO_MARKER)  # noqa: PTH113 (as above)
+    marks = (PROJECT_DATABASE, DEMO_MARKER, SEARCH_MARKER, SORTED_MARKER)
+    return any(os.path.isfile(folder / mark) for mark in marks)  # noqa: PTH113 (as above)
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _SYSTEM_NAMES
+    return name.startswith(".") or name.lower() in SYSTEM_NAMES
 
 
 def _stem_and_suffix(name: str) -> tuple[str, str]:

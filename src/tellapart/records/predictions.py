@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal, TypeAlias, overload
 
 from tellapart.records.samples import Skipped, Task
@@ -48,6 +49,9 @@ class Prediction:
     """Where the true labels stand, if they are known."""
     reason: str | None = field(default=None, repr=False)
     """Why the photo is unreadable."""
+    taken_at: datetime | None = field(default=None, repr=False)
+    camera: str | None = field(default=None, repr=False)
+    """Both from the photo's Exif, and only if they were asked for."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,9 +62,13 @@ class PredictionColumns:
     classes: tuple[str, ...]
     top: int = 1
     truth: bool = False
+    exif: bool = False
 
     def row(self, prediction: Prediction) -> Row:
         row: Row = {name: getattr(prediction, name) for name in ("path", "label", "probability", "status")}
+        if self.exif:
+            taken_at = prediction.taken_at and prediction.taken_at.isoformat(" ")
+            row |= {"taken_at": taken_at, "camera": prediction.camera}
         if self.truth:
             row["true_label"] = TAG_SEPARATOR.join(ranked.label for ranked in prediction.truth)
         if self.task == "tags":

@@ -1,0 +1,63 @@
+"""`predict`: answers in memory, or a job that writes them as they come and can be killed."""
+
+from pathlib import Path
+from typing import TypedDict, Unpack, overload
+
+from tellapart.models.inputs import Photos
+from tellapart.models.model import Model
+from tellapart.records.jobs import Job
+from tellapart.records.predictions import Prediction, Predictions
+from tellapart.records.progress import Progress, no_progress
+from tellapart.workflows.loading import load
+from tellapart.workflows.predicting.job import Request, run_job
+from tellapart.workflows.settings import PathLike
+
+
+class _Common(TypedDict, total=False):
+    top: int | None
+    exif: bool
+    ray: bool | str | None
+    progress: Progress
+
+
+@overload
+def predict(model: PathLike | Model, photos: Photos, **options: Unpack[_Common]) -> Predictions: ...
+@overload
+def predict(
+    model: PathLike | Model,
+    photos: Photos,
+    *,
+    csv: PathLike | None = None,
+    jsonl: PathLike | None = None,
+    sort_into: PathLike | None = None,
+    link: bool = False,
+    **options: Unpack[_Common],
+) -> Job | Predictions: ...
+def predict(  # type: ignore[misc]
+    model: PathLike | Model,
+    photos: Photos,
+    *,
+    top: int | None = None,
+    exif: bool = False,
+    csv: PathLike | None = None,
+    jsonl: PathLike | None = None,
+    sort_into: PathLike | None = None,
+    link: bool = False,
+    ray: bool | str | None = None,
+    progress: Progress = no_progress,
+) -> Job | Predictions:
+    """`load(model).predict(photos)`, with the options of `tellapart predict`.
+
+    With `csv`, `jsonl` or `sort_into`, no answer is kept and the result is a `Job`. The same call
+    after a kill goes on where that one stopped. `ray` is an address, or True to start a local Ray.
+    """
+    csv, jsonl, sort_into = (None if path is None else Path(path) for path in (csv, jsonl, sort_into))
+    request = Request(top=top, exif=exif, csv=csv, jsonl=jsonl, sort_into=sort_into, link=link, ray=ray)
+    loaded = model if isinstance(model, Model) else load(model)
+    if request.table or sort_into:
+        return run_job(loaded, photos, request, progress)
+    if not ray:
+        return loaded.predict(photos, top=top, exif=exif, progress=progress)
+    kept: list[Prediction] = []
+    run_job(loaded, photos, request, progress, kept.append)
+    return Predictions(kept, loaded.columns(top, exif))
