@@ -1,6 +1,5 @@
 """A foreign classifier as a model file: our frame, its preprocessing, the network, our decision."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -43,12 +42,6 @@ class Foreign:
         self._check_kind(scores)
         self.width = len(scores)
         self._check_wrapped(scores)
-
-    def fingerprint(self) -> str:
-        """Differs whenever the same photo would give other scores."""
-        return hashlib.sha256(
-            self._network + repr((self._signature, self._steps, self._task)).encode()
-        ).hexdigest()
 
     def add_to(self, graph: Graph) -> None:
         """From `framed` to `features`, which here are the logits, and `logits`."""

@@ -26,12 +26,11 @@ def finished(
     sizing: Sizing,
     *,
     model: str,
-    network: str,
     classes: Sequence[str],
     weights: Sequence[WeightsCredit],
     task: Task = "classes",
 ) -> bytes:
-    """`graph` reaches `logits`. `network` keys the feature cache, so it must change with the features.
+    """`graph` reaches `logits`.
 
     Nothing says what the training photos were like, so the model never answers `unfamiliar`.
     """
@@ -40,7 +39,7 @@ def finished(
     metadata = Metadata(
         task=task,
         classes=tuple(classes),
-        framing=Recipe(views=(View(network=network, framing=framing_of(sizing)),), white_level=None),
+        framing=Recipe(views=(View(network=model, framing=framing_of(sizing)),), white_level=None),
         thresholds=Thresholds(accept_at=accept_at, unfamiliar_beyond=None, leans={}),
         weights=tuple(weights),
         model=model,

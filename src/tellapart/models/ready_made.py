@@ -46,12 +46,9 @@ def ready_made_model(name: str) -> Model:
         with suppress(ModelError):  # A damaged one is built again.
             return Model(path)
     graph, sizing, weights = _BUILDERS[short]() if short in _BUILDERS else _from_timm(short)
-    network = "/".join([name, build, *(credit.sha256 for credit in weights)])
     classes = tuple(imagenet_labels().values())
     with replacing(path) as draft:
-        draft.write_bytes(
-            finished(graph, sizing, model=name, network=network, classes=classes, weights=weights)
-        )
+        draft.write_bytes(finished(graph, sizing, model=name, classes=classes, weights=weights))
     _remove_other_builds(path, short)
     return Model(path)
 

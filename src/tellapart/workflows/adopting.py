@@ -73,10 +73,7 @@ def adopt(
 
     graph = framed_graph(steps.sizing)
     foreign.add_to(graph)
-    network = f"adopted/{foreign.fingerprint()}"
-    model = finished(
-        graph, steps.sizing, model="adopted", network=network, classes=classes, weights=(), task=task
-    )
+    model = finished(graph, steps.sizing, model="adopted", classes=classes, weights=(), task=task)
     with replacing(target) as draft:
         draft.write_bytes(model + _recorded(steps))
     return Adoption(

@@ -20,7 +20,7 @@ from tellapart.workflows.repeating import fold_heads
 from tellapart.workflows.workbench import Workbench
 
 _SEALED = "sealed for the test"
-_NO_HEAD = "excluded, or not held out by the project's validation"
+_NO_HEAD = "excluded, repeated, or not held out by the project's validation"
 _COPIES = "copies of others"
 _RELATED = "copies of the project's training photos, or in a group with them"
 
