@@ -17,11 +17,11 @@ _TOLERANCE = 1e-3  # Of the largest feature.
 
 
 def export_graph(network: nn.Module, name: str, framed: Tensor, tensors: Sequence[str]) -> bytes:
-    """`network` takes `framed` and gives `tensors`, with `features` first. The graph is checked against it."""
+    """`network` takes `framed` and gives `tensors`, `features` first. The graph is checked against it."""
     with torch.no_grad():
         expected = network(framed)[0].numpy()
     try:
-        with _quietly():
+        with quietly():
             onnx = _export(network, framed, tensors, expected.shape)
         found = open_session(onnx).run(["features"], {"framed": framed.numpy()})[0]
     except Exception as error:  # The exporter and the runtime each have errors of their own.
@@ -50,7 +50,8 @@ def _export(network: nn.Module, framed: Tensor, tensors: Sequence[str], shape: S
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
+    """Without the warnings that PyTorch and timm address to their own programmers."""
     before = logging.root.manager.disable
     logging.disable(logging.CRITICAL)  # PyTorch gives dozens of its loggers a level of their own.
     try:

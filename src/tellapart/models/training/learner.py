@@ -23,6 +23,10 @@ class Learner:
         self._plan, self._device = plan, device
         self._body = body.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._dense = dense.to(device)
+        for layer in body.modules():
+            if isinstance(layer, nn.BatchNorm2d) and layer.momentum:
+                # In a short run, the running averages would otherwise end near where they began.
+                layer.momentum = max(layer.momentum, min(0.7, 10 / steps))
         dense_speed = _NEW_LAYER_SPEED if plan.pretrained else 1
         groups = [
             {"params": [p for p in body.parameters() if p.ndim > 1], "weight_decay": _WEIGHT_DECAY},
@@ -62,6 +66,6 @@ class Learner:
         if not values.isfinite().all():
             rate = self._plan.learning_rate
             raise SettingError(
-                f"The loss of {self._plan.architecture} became NaN or infinite at a learning rate of {rate:g}: "
+                f"The loss of {self._plan.architecture} became NaN at a learning rate of {rate:g}: "
                 f"try a lower one, such as --set learning_rate={min(rate / 10, 0.001):g}."
             )

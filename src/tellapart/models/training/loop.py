@@ -16,7 +16,7 @@ from tellapart.models.plans import NetworkPlan
 from tellapart.models.training.augmenting import augmented
 from tellapart.models.training.devices import choose_device, seeded
 from tellapart.models.training.learner import Learner
-from tellapart.models.training.memory import explaining_memory
+from tellapart.models.training.memory import check_room, explaining_memory
 from tellapart.models.training.objective import Objective
 from tellapart.models.training.small_networks import SmallNetwork
 from tellapart.networks.ready import Network
@@ -89,6 +89,8 @@ def train_network(
     with seeded(seed, place), explaining_memory(plan, place):
         progress("Memorising a few photos", 0, None)
         body, dense = _fresh_network(plan, truth.shape[1])
+        if place.type == "cpu":
+            check_room(body, plan, len(learned))
         memorising = _memorise(body, dense, plan, learned, place, random)
         learner = Learner(body, dense, plan, plan.epochs * _batch_count(len(learned), plan), place)
         epochs = tuple(_epochs(learner, plan, learned, watched, random, progress))
@@ -137,7 +139,8 @@ def _memorise(
     order = random.permutation(len(photos))
     # One photo of each class comes first: a few from one class are learned without looking.
     firsts = order[photos.truth[order].argmax(0)]
-    few = photos.subset(np.array([*dict.fromkeys([*firsts, *order])][:_PHOTOS_TO_MEMORISE]))
+    rows = np.array(list(dict.fromkeys([*firsts, *order])))
+    few = photos.subset(rows[: min(_PHOTOS_TO_MEMORISE, plan.batch_size)])
     framed, objective = few.framed(), few.objective()
     learner = Learner(*copy.deepcopy((body, dense)), replace(plan, dropout=0), _STEPS_TO_MEMORISE, device)
     for steps in range(_STEPS_TO_MEMORISE + 1):
@@ -193,8 +196,8 @@ def _overfits(logits: Floats, photos: _Photos, held_out: Mask) -> bool:
         _share(photos.subset(side).objective().measure(torch.from_numpy(logits[side]))[1])
         for side in (~held_out, held_out)
     )
-    error = math.sqrt(on_held_out * (1 - on_held_out) / held_out.sum())
-    return on_learned - on_held_out > max(_OVERFITTING_GAP, 2 * error)
+    largest_error = 0.5 / math.sqrt(held_out.sum())
+    return on_learned - on_held_out > max(_OVERFITTING_GAP, 2 * largest_error)
 
 
 def _share(accuracy: torch.Tensor) -> float:

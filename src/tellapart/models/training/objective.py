@@ -19,7 +19,7 @@ class Objective:
         self._truth, self._task = truth, task
         says = _equal_says(truth, weights)
         says = says + _equal_says(~truth, weights) if task == "tags" else says.sum(1, keepdims=True)
-        # One scale for the whole set: a batch's own total would undo the balance in batches with no rare photo.
+        # One scale for the whole set: dividing by each batch's own total would undo part of the balance.
         self._says = (says * len(truth) / says.sum()).astype(np.float32)
 
     def measure(self, logits: Tensor, rows: Ints | slice = slice(None)) -> tuple[Tensor, Tensor]:

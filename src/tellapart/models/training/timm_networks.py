@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from tellapart.errors import SettingError, WeightsError
 from tellapart.learning.ridge import Linear
 from tellapart.models.plans import TIMM_PREFIX
 from tellapart.models.training.devices import seeded
-from tellapart.models.training.exporting import export_graph
+from tellapart.models.training.exporting import export_graph, quietly
 from tellapart.models.training.timm_weights import TimmInfo, credit_for, describe, weights_file
 from tellapart.networks.ready import Network
 
@@ -54,10 +56,10 @@ class TimmNetwork(nn.Module):
         self.deviation = nn.Buffer(255 * torch.tensor(info.deviation))
         self._probe = torch.randint(256, (1, side_px, side_px, 3), dtype=torch.uint8)
         path = weights_file(name)
-        self._credit = credit_for(info, path)
         if path.stat().st_size > _LARGEST_WEIGHTS_BYTES:
             raise SettingError(f"{self._name} is too large for a model file of 2 GB: choose a smaller one.")
-        try:
+        self._credit = credit_for(info, path)
+        with _explaining_failure(info, path, side_px), quietly(), torch.no_grad():
             self.model: Any = timm.create_model(
                 info.name,
                 pretrained=True,
@@ -67,17 +69,7 @@ class TimmNetwork(nn.Module):
                 exportable=True,
                 img_size=side_px if info.fixed_side and side_px != info.side_px else None,
             )
-            with torch.no_grad():
-                self.width: int = self.eval()(self._probe).shape[1]
-        except (RuntimeError, AssertionError, TypeError, ValueError, KeyError, SafetensorError) as error:
-            if side_px == info.side_px or isinstance(error, SafetensorError):
-                raise WeightsError(
-                    f"'{path}' does not load as {self._name}: delete it, and run "
-                    f"`tellapart fetch --model {self._name}`."
-                ) from error
-            raise SettingError(
-                f"{self._name} does not work at {side_px} pixels: give --size {info.side_px}, its own."
-            ) from error
+            self.width: int = self.eval()(self._probe).shape[1]
 
     def forward(self, framed: Tensor) -> Tensor:
         return self.pooled(self.unpooled(framed))
@@ -126,6 +118,22 @@ class _Exported(nn.Module):
             return (self.network(framed),)
         maps = list(_possible_maps(self.network.unpooled(framed)))[self._layout]
         return maps.mean((1, 2)), maps
+
+
+@contextmanager
+def _explaining_failure(info: TimmInfo, path: Path, side_px: int) -> Iterator[None]:
+    name = TIMM_PREFIX + info.name
+    try:
+        yield
+    except Exception as error:  # Each of timm's hundreds of architectures objects in its own way.
+        if side_px != info.side_px and not isinstance(error, SafetensorError):
+            raise SettingError(
+                f"{name} does not work at {side_px} pixels: give --size {info.side_px}, its own."
+            ) from error
+        raise WeightsError(
+            f"'{path}' does not load as {name} ({type(error).__name__}): delete it and run "
+            f"`tellapart fetch --model {name}`, or choose another network."
+        ) from error
 
 
 def _possible_maps(unpooled: Any) -> Iterator[Tensor]:

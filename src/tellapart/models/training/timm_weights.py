@@ -2,15 +2,14 @@
 
 import difflib
 import hashlib
-import logging
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 import timm
 
-from tellapart.errors import SettingError, WeightsError
+from tellapart.errors import SettingError
 from tellapart.models.plans import TIMM_PREFIX
+from tellapart.networks.weights import hub_file, offline_file
 from tellapart.records.runs import WeightsCredit
 from tellapart.wording import clipped
 
@@ -46,13 +45,13 @@ def describe(name: str) -> TimmInfo:
             "or another that `timm.list_pretrained()` lists."
         )
     config = timm.get_pretrained_cfg(name)
-    if config is None or not config.hf_hub_id or config.hf_hub_filename not in (None, _HUB_FILE):
+    if config is None or not config.hf_hub_id:
         raise SettingError(
             f"timm publishes no safetensors weights for {name}, and no other format is loaded: "
             "choose another network, such as resnet18."
         )
     return TimmInfo(
-        name=f"{config.architecture or name.partition('.')[0]}.{config.tag}".removesuffix(".None"),
+        name=f"{name.partition('.')[0]}.{config.tag}",
         repository=config.hf_hub_id,
         licence=(config.license or "not stated").replace("apache", "Apache"),
         side_px=config.input_size[-1],
@@ -62,7 +61,8 @@ def describe(name: str) -> TimmInfo:
         interpolation=config.interpolation,
         mean=tuple(config.mean),
         deviation=tuple(config.std),
-        classifies_imagenet=config.num_classes - (config.label_offset or 0) == 1000,
+        classifies_imagenet="in1k" in str(config.tag)
+        and config.num_classes - (config.label_offset or 0) == 1000,
     )
 
 
@@ -75,24 +75,8 @@ def weights_file(name: str, *, download: bool = False) -> Path:
     """From TELLAPART_WEIGHTS if that is set, and from the hub's cache otherwise or with `download`."""
     info = describe(name)
     fetch = f"tellapart fetch --model {TIMM_PREFIX}{info.name}"
-    folder = os.environ.get("TELLAPART_WEIGHTS")
-    if folder and not download:
-        path = Path(folder).expanduser() / offline_file_name(name)
-        if not path.is_file():
-            raise WeightsError(f"TELLAPART_WEIGHTS names '{folder}', which has no {path.name}: run {fetch}.")
-        return path
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import huggingface_hub as hub
-
-    cached = hub.try_to_load_from_cache(info.repository, _HUB_FILE)
-    if isinstance(cached, str):
-        return Path(cached)
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    try:
-        hub.get_hf_file_metadata(hub.hf_hub_url(info.repository, _HUB_FILE), token=False)
-        return Path(hub.hf_hub_download(info.repository, _HUB_FILE, token=False))
-    except Exception as error:
-        raise WeightsError(f"Could not download {info.repository}: run {fetch}.") from error
+    copy = None if download else offline_file(offline_file_name(name), fetch)
+    return copy or hub_file(info.repository, _HUB_FILE, None, fetch)
 
 
 def credit_for(info: TimmInfo, path: Path) -> WeightsCredit:
