@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 Source = Annotated[Path, Argument(help="Labelled photos: class folders, a label table, or an array file.")]
-ModelPath = Annotated[Path, Argument(help="A project folder or a model file.")]
+ModelPath = Annotated[
+    Path, Argument(help="A project folder, a model file, or a name such as imagenet/mobilenetv2.")
+]
 ProjectPath = Annotated[Path, Argument(help="A project folder.")]
 Device = Annotated[
     Literal["auto", "cpu", "cuda", "mps"],

@@ -86,7 +86,7 @@ def comparison_around(own: Entrant, database: Database, chosen: int | None) -> C
     for run in runs:
         if run.held_out_by == "one_fold" and (lead := difference(entrant(run), best)) and lead.value > 0:
             best = entrant(run)
-    others = [_standing(run, difference(entrant(run), best)) for run in runs if run is not best.run]
+    others = [_standing(run, difference(entrant(run), best)) for run in runs if run.number != best.run.number]
     others.sort(key=lambda standing: -standing.difference.value if standing.difference else 2)
     return Comparison(
         measure=measure_name(own.run.validation),
