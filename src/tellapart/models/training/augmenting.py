@@ -23,4 +23,6 @@ def augmented(photos: Pixels, augment: Augment, random: np.random.Generator) -> 
     sources = rows[:, :, None] * side + columns[:, None, :]
     if augment == "full":
         sources = np.where(transposed[:, None], sources.transpose(0, 2, 1), sources)
-    return photos.reshape(-1, 3).take(sources + np.arange(count)[:, None, None] * side**2, axis=0)
+    starts = np.arange(count)[:, None, None] * side**2
+    moved: Pixels = photos.reshape(-1, 3).take(starts + sources, axis=0)
+    return moved

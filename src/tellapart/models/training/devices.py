@@ -12,17 +12,20 @@ from tellapart.records.experiments import Device
 
 
 def choose_device(wanted: Device) -> torch.device:
-    present = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available, "cpu": lambda: True}
     if wanted == "auto":
-        return torch.device(next(name for name, is_present in present.items() if is_present()))
-    if wanted not in present:
+        return torch.device(next(filter(_is_present, ("cuda", "mps", "cpu"))))
+    if wanted not in get_args(Device):
         raise SettingError(f"--device is '{wanted}': give one of {', '.join(get_args(Device))}.")
-    if not present[wanted]():
+    if not _is_present(wanted):
         raise SettingError(
             f"--device is {wanted}, but PyTorch {torch.__version__} finds no such GPU: "
             "give --device cpu, or check the GPU's driver and that this build of PyTorch supports it."
         )
     return torch.device(wanted)
+
+
+def _is_present(name: str) -> bool:
+    return bool(torch.get_device_module(name).is_available())
 
 
 def quick_arithmetic(device: torch.device) -> torch.autocast:

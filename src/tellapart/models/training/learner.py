@@ -1,6 +1,7 @@
 """A network with its dense layer and its optimiser."""
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -28,7 +29,7 @@ class Learner:
                 # In a short run, the running averages would otherwise end near where they began.
                 layer.momentum = max(layer.momentum, min(0.7, 10 / steps))
         dense_speed = _NEW_LAYER_SPEED if plan.pretrained else 1
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [p for p in body.parameters() if p.ndim > 1], "weight_decay": _WEIGHT_DECAY},
             {"params": [p for p in body.parameters() if p.ndim <= 1]},
             {"params": list(dense.parameters()), "lr": plan.learning_rate * dense_speed},

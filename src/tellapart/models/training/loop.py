@@ -86,7 +86,7 @@ def train_network(
     place, random = choose_device(device), np.random.default_rng(seed)
     photos = _Photos(pixels, truth, weights, task)
     learned, watched = photos.subset(~held_out), photos.subset(held_out)
-    with seeded(seed, place), explaining_memory(plan, place):
+    with seeded(seed, place), explaining_memory(plan, place), torch.enable_grad():
         progress("Memorising a few photos", 0, None)
         body, dense = _fresh_network(plan, truth.shape[1])
         if place.type == "cpu":

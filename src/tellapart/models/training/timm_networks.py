@@ -142,7 +142,7 @@ def _possible_maps(unpooled: Any) -> Iterator[Tensor]:
         yield from (unpooled.permute(0, 2, 3, 1), unpooled)
     elif isinstance(unpooled, Tensor) and unpooled.ndim == 3:
         grid = math.isqrt(unpooled.shape[1])  # Any class or register tokens come before the patches.
-        yield unpooled[:, -(grid**2) :].unflatten(1, (grid, grid))
+        yield unpooled[:, -(grid**2) :].reshape(1, grid, grid, -1)
 
 
 def _same(first: Tensor, second: Tensor) -> bool:
