@@ -12,7 +12,7 @@ from tellapart.explaining.wiring import Addition, Wiring
 from tellapart.models.metadata import Metadata
 from tellapart.networks.graph import FLOAT, INT64, Graph, TensorType
 from tellapart.networks.layout import PATCH_PX
-from tellapart.networks.runtime import Session, open_session
+from tellapart.networks.runtime import Session
 from tellapart.records.arrays import Floats, Pixels
 from tellapart.records.explanations import Method
 from tellapart.records.framing import View
@@ -82,7 +82,7 @@ def open_tracer(model_file: bytes, metadata: Metadata) -> Tracer | None:
     method = _add_heatmap(graph, Wiring(model_file), metadata, column, weights)
     if method is None:
         return None
-    start = partial(open_session, graph.joined_to(model_file, _SHOWN | _BEHIND))
+    start = partial(graph.run_with, model_file, _SHOWN | _BEHIND)
     if method == "relevance":
         return Tracer(method, start())
     try:

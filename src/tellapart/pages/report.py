@@ -1,5 +1,6 @@
 """A run's report, as one page that works offline."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -7,10 +8,12 @@ from tellapart.pages import advice, charts, model_card, score_tables, sentences
 from tellapart.pages import experiments as experiment_words
 from tellapart.pages.album import Album, Thumbnail, shared_folder
 from tellapart.pages.findings import shelves
+from tellapart.pages.heatmap_words import METHODS
 from tellapart.pages.matrix import class_matrix, fill_with_photos, tag_matrix
 from tellapart.pages.mistakes import class_mistakes, tag_mistakes
 from tellapart.pages.outcomes import outcomes_of
 from tellapart.pages.rendering import render_page
+from tellapart.pages.report_maps import Mapped, Pick, map_cards
 from tellapart.records.findings import Finding
 from tellapart.records.runs import Answers, AnyRun
 from tellapart.records.samples import Skipped
@@ -29,10 +32,12 @@ def render_report(
     thumbnail: Thumbnail,
     *,
     experiments: experiment_words.Experiments | None = None,
+    maps: Sequence[tuple[Pick, Mapped]] | None = (),
 ) -> str:
     """`answers` are the held-out answers behind `run.validation`, with columns as in `run.classes`.
 
     `thumbnail` gives a small JPEG for a path in `answers` or in a finding, or None if it has gone.
+    `maps` is None for a model whose heatmaps take too long.
     """
     score, outcomes = run.validation, outcomes_of(answers, run.task)
     findings = _findings_not_skipped(run)
@@ -47,12 +52,15 @@ def render_report(
     fill_with_photos(matrix, album)
     return render_page(
         "report.html",
+        styles=["heatmaps.css"],
         run=run,
         name=source_name(run.source),
         say=sentences,
         advice=advice,
         tables=score_tables,
         mistakes=mistakes,
+        maps=None if maps is None else map_cards(run, answers, maps, album),
+        map_words=METHODS,
         matrix=matrix,
         reliability=charts.reliability_chart(score),
         acceptance=charts.acceptance_chart(score, outcomes, answers.unfamiliar),

@@ -49,22 +49,20 @@ def report_maps(
 
     def key(pick: Pick) -> str:
         content, versions = samples[pick].content, f"{_MAPS_VERSION}.{READER_VERSION}"
-        return f"heatmap:{versions}:{stored.model_sha256}:{content}:{pick.column}:{pick.mistake}"
+        return f"heatmap:{versions}:{stored.model_sha256}:{content}:{pick.column}"
 
     cached = dict(cache.get_many(list(map(key, picks))))
     maps = {p: msgspec.msgpack.decode(cached[key(p)], type=Mapped) for p in picks if key(p) in cached}
     if new := [pick for pick in picks if pick not in maps]:
-        mapper = _cheap_mapper(model_file)
+        weights = _held_out_weights({pick: samples[pick] for pick in new}, heads) if heads else {}
+        mapper = _cheap_mapper(model_file)  # After the refits, so that their memory is free again.
         if mapper is None:
             return None
-        refits = run.held_out_by == "groups" and isinstance(mapper, Tracer)
-        mistakes = {pick: samples[pick] for pick in new if pick.mistake}
-        weights = _held_out_weights(mistakes, heads) if refits and heads else {}
         drawn = in_streams(lambda pick: _draw(mapper, run, samples[pick], pick, weights.get(pick)), new)
         for pick, mapped in zip(new, drawn, strict=True):
             if mapped:
                 maps[pick] = mapped
-                if heads:  # Without them, a mistake's map is a stand-in that the next run can better.
+                if heads:  # Without them, a map is a stand-in that the next run can better.
                     cache.put(key(pick), msgspec.msgpack.encode(mapped))
     return [(pick, maps[pick]) for pick in picks if pick in maps]
 
@@ -86,22 +84,29 @@ def _metadata_in(model_file: bytes) -> Metadata:
     return read_metadata({entry.key: entry.value for entry in entries}, Path(MODEL))
 
 
-def _held_out_weights(mistakes: dict[Pick, StoredSample], heads: FoldHeads) -> dict[Pick, Floats]:
+def _held_out_weights(samples: dict[Pick, StoredSample], heads: FoldHeads) -> dict[Pick, Floats]:
     """The final head has learned these photos and mostly gets them right, so it cannot show the mistakes.
 
-    Each is mapped with the head that made it. In a large set, one head without all their groups is close.
+    Each is mapped with the head that scored it. In a large set, one head without all their groups is close.
     """
+    if heads.fit.held_out_by != "groups":
+        return {}
     development, contents = heads.development, heads.training.hashes
-    group_of = {pick: development.groups[contents.index(s.content)] for pick, s in mistakes.items()}
-    groups = sorted(set(group_of.values()))
+    row_of = {pick: contents.index(stored.content) for pick, stored in samples.items()}
+    groups = np.unique(development.groups[list(row_of.values())]).tolist()
     batches: Sequence[Sequence[int]] = [[group] for group in groups]
-    if groups and len(contents) > _REFIT_EACH_UP_TO_PHOTOS:
+    if len(contents) > _REFIT_EACH_UP_TO_PHOTOS:
         batches = [groups]
-    weights = {}
+    weights: dict[Pick, Floats] = {}
     for batch in batches:
-        scorer = heads.fit.learner.teach(development, np.isin(development.groups, batch)).scorer
+        held_out = development.sparable(np.isin(development.groups, batch))
+        scorer = heads.fit.learner.teach(development, held_out).scorer
         if isinstance(scorer, Linear):
-            weights |= {p: scorer.weights[:, p.column] for p, group in group_of.items() if group in batch}
+            weights |= {
+                pick: scorer.weights[:, pick.column]
+                for pick, row in row_of.items()
+                if development.groups[row] in batch and held_out[row]
+            }
     return weights
 
 
@@ -115,13 +120,15 @@ def _draw(
         pixels = pixels_of(stored.sample, run.recipe)
     except UnreadablePhotoError:
         return None
+    held_out = run.held_out_by == "one_fold" and run.inherited_from is None
     if isinstance(mapper, Tracer):
         traced = mapper.trace(pixels, pick.column, weights)
+        held_out |= weights is not None
     else:
         traced = mapper.trace(pixels, pick.column)
     heatmap = heatmap_from(traced, run.classes[pick.column], mapper.method)
     return Mapped(
         method=mapper.method,
         pictures=pictures_of(Image.fromarray(pixels), heatmap, _SIDE_PX),
-        held_out=weights is not None or (run.held_out_by == "one_fold" and run.inherited_from is None),
+        held_out=held_out,
     )

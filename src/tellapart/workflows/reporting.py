@@ -19,6 +19,8 @@ from tellapart.records.runs import Answers, AnyRun
 from tellapart.storage import replacing
 from tellapart.workflows.examining import Examiner
 from tellapart.workflows.held_out import FoldHeads
+from tellapart.workflows.report_maps import report_maps
+from tellapart.workflows.searching.reporting import search_report_of
 from tellapart.workflows.standings import Entrant, comparison_around, leans_in
 
 
@@ -36,6 +38,8 @@ def report_of(
     stored: StoredRun, model_file: bytes, database: Database, cache: Cache, heads: FoldHeads | None = None
 ) -> bytes:
     """The run need not be in the database yet. `heads` are at hand only just after training."""
+    if stored.run.search:
+        return search_report_of(stored, database)
     run, by_path = stored.run, {sample.path: sample for sample in stored.samples}
     own = (
         Entrant(run, stored.samples, stored.validation)
@@ -49,7 +53,9 @@ def report_of(
         return examiner.thumbnail(sample.sample, sample.content) if sample else None
 
     answers = answers_of(run, stored.samples, own.answers)
-    return render_report(run, answers, thumbnail, experiments=_experiments(stored, own, database)).encode()
+    maps = report_maps(stored, model_file, answers, own.answers.positions, cache, heads)
+    experiments = _experiments(stored, own, database)
+    return render_report(run, answers, thumbnail, experiments=experiments, maps=maps).encode()
 
 
 def rewrite_report(project: Project, number: int, cache: Cache) -> None:

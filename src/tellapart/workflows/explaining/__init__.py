@@ -3,7 +3,6 @@
 import os
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from tellapart.errors import DataError
@@ -17,6 +16,7 @@ from tellapart.records.explanations import Explanations
 from tellapart.records.framing import Recipe
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.samples import Sample
+from tellapart.records.text import printable
 from tellapart.storage import replacing
 from tellapart.workflows.explaining.drawing import check_png_folder, explain_each, png_paths
 from tellapart.workflows.explaining.look_alikes import TrainingPhotos, training_behind
@@ -25,6 +25,7 @@ from tellapart.workflows.outputs import check_output
 from tellapart.workflows.settings import PathLike
 
 MOST_PHOTOS = 2000
+_MOST_GB_IN_MEMORY = 1
 
 _NO_LOOK_ALIKES = (
     "There are no look-alikes: they are a project's training photos, which a model alone does not hold. "
@@ -76,7 +77,10 @@ def explain(
             ]
             notes += more_notes
         result = Explanations(
-            method=explainer.method, photos=tuple(explained), page=page and str(page), notes=tuple(notes)
+            method=explainer.method,
+            photos=tuple(explained),
+            page=printable(str(page)) if page else None,
+            notes=tuple(notes),
         )
         if page:
             pictures = [each.pictures for each in drawn[:PAGE_PHOTOS]]
@@ -89,15 +93,19 @@ def explain(
 
 
 def _listed(photos: Photos, recipe: Recipe, progress: Progress) -> list[Sample | InMemory]:
-    # An iterator may reuse or close a picture once it is asked for the next.
-    items: list[Sample | InMemory] = [
-        item if isinstance(item, Sample) else pixels_of(item, recipe)
-        for item in islice(each_photo(photos, progress), MOST_PHOTOS + 1)
-    ]
+    items: list[Sample | InMemory] = []
+    held_bytes = 0
+    for item in each_photo(photos, progress):
+        if not isinstance(item, Sample):
+            item = pixels_of(item, recipe)  # An iterator may reuse or close it once it is asked for the next.
+            held_bytes += item.nbytes
+        items.append(item)
+        if len(items) > MOST_PHOTOS:
+            raise DataError(f"`explain` takes up to {MOST_PHOTOS:,} photos at a time: give fewer.")
+        if held_bytes > _MOST_GB_IN_MEMORY * 1e9:
+            raise DataError(f"These pictures take over {_MOST_GB_IN_MEMORY} GB: give fewer, or their paths.")
     if not items:
         raise DataError("There are no photos to explain: give photos, or folders of them.")
-    if len(items) > MOST_PHOTOS:
-        raise DataError(f"`explain` takes up to {MOST_PHOTOS:,} photos at a time: give fewer.")
     return items
 
 

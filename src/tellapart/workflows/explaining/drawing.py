@@ -103,7 +103,7 @@ def _explain(
         prediction=prediction,
         entropy_bits=_entropy_bits(traced.probabilities, explainer.metadata.task),
         heatmap=heatmap,
-        picture=png and printable(str(png)),
+        picture=printable(str(png)) if png else None,
     )
     pictures = pictures_of(photo, heatmap, PICTURE_SIDE_PX) if pictured else None
     return Drawn(explanation, traced.features, pictures)

@@ -59,6 +59,7 @@ class TrainingPhotos:
         self._same_features = survey == behind.run.recipe
         extractor = Extractor(survey, model.file if self._same_features else None)
         self._examiner = Examiner(extractor, cache, no_progress)
+        self._reader = Examiner(extractor, cache, progress)  # It is slow where the cache was emptied.
         self._columns = direction_columns(survey) or slice(None)
         self._by_label: dict[str, dict[str, StoredSample]] = defaultdict(dict)
         for stored in behind.training:
@@ -130,7 +131,7 @@ class TrainingPhotos:
         row_of = {stored.content: row for row, stored in enumerate(examples)}
         for chunk in chunks(len(examples)):
             contents = [stored.content for stored in examples[chunk]]
-            photos, _ = self._examiner.examine([stored.sample for stored in examples[chunk]], contents)
+            photos, _ = self._reader.examine([stored.sample for stored in examples[chunk]], contents)
             self._lost.update(set(contents) - set(photos.hashes))
             rows = np.array([row_of[content] for content in photos.hashes], int)
             yield rows, photos.features.copy(self._columns)
