@@ -9,6 +9,7 @@ from shapes import SIZE, Counting, command, draw_set, stored, train
 from tellapart.errors import StorageError
 from tellapart.networks import cache as cache_module
 from tellapart.networks.cache import Cache
+from tellapart.photos import stamps
 from tellapart.workflows import examining
 
 
@@ -59,7 +60,7 @@ def test_work_is_saved_as_it_goes(cold, monkeypatch):
 
 
 def test_an_unchanged_file_is_not_hashed_again_and_a_changed_one_is(cold, tmp_path, monkeypatch):
-    monkeypatch.setattr(examining, "_SETTLED_AFTER_S", 0)
+    monkeypatch.setattr(stamps, "_SETTLED_AFTER_S", 0)
     source = draw_set(tmp_path / "set", 4, seed=4)
     train(source, tmp_path / "out")
     hashed, content_hash = [], examining.content_hash

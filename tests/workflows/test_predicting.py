@@ -113,7 +113,7 @@ def test_a_cut_off_photo_in_memory_is_refused(model, new_photos):
 @pytest.mark.parametrize(
     ("metadata", "message"),
     [
-        ({"format_version": "2"}, "newer tellapart"),
+        ({"format_version": "99"}, "newer tellapart"),
         ({"classes": '["a"'}, "damaged"),
         ({"classes": '["a"]'}, "do not match"),
         (None, "did not write"),

@@ -12,6 +12,7 @@ from typing import Annotated
 
 import typer
 
+from tellapart.cli.ray_option import Command
 from tellapart.errors import TellapartError
 
 app = typer.Typer(
@@ -26,7 +27,7 @@ _COMMANDS = (
 )
 for name in _COMMANDS.split():
     if find_spec(f"tellapart.cli.{name}"):
-        app.command()(getattr(import_module(f"tellapart.cli.{name}"), name))
+        app.command(cls=Command)(getattr(import_module(f"tellapart.cli.{name}"), name))
 
 
 def _show_version(asked: bool) -> None:

@@ -20,7 +20,8 @@ Ray = Annotated[
 
 class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, with_ray_address(args))
+        takes_ray = any(parameter.name == "ray" for parameter in self.params)
+        return super().parse_args(ctx, with_ray_address(args) if takes_ray else args)
 
 
 def with_ray_address(words: list[str]) -> list[str]:
@@ -32,6 +33,6 @@ def with_ray_address(words: list[str]) -> list[str]:
             filled[place] = f"--ray={LOCAL}"
         elif word == "--ray" and os.path.lexists(following):
             raise SettingError(
-                f"'{following}' could be Ray's address or a path: write --ray={following} or --ray ./{following}."
+                f"'{following}' could be Ray's address or a path: write --ray={following}, or ./{following}."
             )
     return filled

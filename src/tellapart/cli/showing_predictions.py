@@ -2,27 +2,52 @@
 
 import io
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import Self
+
+import msgspec
 
 from tellapart.cli import terminal
 from tellapart.errors import SettingError
 from tellapart.models.answering import TOP_SHOWN
 from tellapart.pages.album import shared_folder
 from tellapart.photos.tables import write_csv
+from tellapart.records.jobs import Job
 from tellapart.records.predictions import TAG_SEPARATOR, Prediction, PredictionColumns
 from tellapart.wording import counted, percent
 from tellapart.workflows.outputs import check_output
+from tellapart.workflows.predicting.tables import STDOUT
 
-STDOUT = Path("-")
 _FEW_PHOTOS = 3
 _NAMED_AT_MOST = 10
+_PHOTOS_A_TABLE = 500
+_SPOOLED_IN_MEMORY_BYTES = 1_000_000
 
 
-def check_csv(csv: Path | None, json: bool, *inputs: Path) -> None:
+class Spool:
+    """Predictions that wait on disk until the job has ended well, so that a failure prints nothing."""
+
+    def __enter__(self) -> Self:
+        self._file = SpooledTemporaryFile(_SPOOLED_IN_MEMORY_BYTES)
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self._file.close()
+
+    def add(self, prediction: Prediction) -> None:
+        self._file.write(msgspec.json.encode(prediction) + b"\n")
+
+    def lines(self) -> Iterator[bytes]:
+        self._file.seek(0)
+        return iter(self._file)
+
+
+def check_csv(csv: Path | None, json: bool, *inputs: Path, option: str = "--csv") -> None:
     if csv == STDOUT and json:
-        raise SettingError("--csv - and --json both print their result: give --csv a file.")
+        raise SettingError(f"{option} - and --json both print their result: give {option} a file.")
     if csv and csv != STDOUT:
         check_output(csv, *inputs)
 
@@ -35,42 +60,49 @@ def write_predictions(predictions: Iterable[Prediction], columns: PredictionColu
     return csv == STDOUT
 
 
-def deliver_predictions(
-    predictions: Iterable[Prediction], columns: PredictionColumns, *, csv: Path | None, json: bool
-) -> None:
-    statuses: Counter[str] = Counter()
-    kept: list[Prediction] = []
-
-    def tallied() -> Iterator[Prediction]:
-        for prediction in predictions:
-            statuses[prediction.status] += 1
-            # With only a CSV to write, memory stays flat.
-            if json or not csv or (prediction.reason and len(kept) < _NAMED_AT_MOST):
-                kept.append(prediction)
-            yield prediction
-
-    if not csv:
-        for _ in tallied():
-            pass
-    elif write_predictions(tallied(), columns, csv):
+def show_job(job: Job, spool: Spool | None, columns: PredictionColumns, *, json: bool) -> None:
+    """Without a `spool` of every prediction, only the first unreadable photos are shown."""
+    if spool and json:
+        _print_json(job, spool, columns)
         return
-    if json:
-        terminal.print_json(
-            {"task": columns.task, "classes": columns.classes, "counts": statuses, "predictions": kept}
-        )
-        return
-    if kept:
-        few = columns.top == 1 and len(kept) <= _FEW_PHOTOS
-        show_predictions(kept, top=TOP_SHOWN if few else columns.top)
+    predictions = (msgspec.json.decode(line, type=Prediction) for line in spool.lines()) if spool else None
+    waiting = predictions or iter(job.unreadable)
+    top = TOP_SHOWN if columns.top == 1 and job.photos <= _FEW_PHOTOS else columns.top
+    while some := list(islice(waiting, _PHOTOS_A_TABLE)):
+        show_predictions(some, top=top, exif=columns.exif and spool is not None)
         terminal.say()
-    tally = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common())
-    terminal.say(f"{counted(statuses.total(), 'photo')}: {tally}." + (f" Wrote {csv}." if csv else ""))
+    tally = ", ".join(f"{number:,} {status}" for status, number in job.counts.items())
+    sentences = [
+        f"{counted(job.photos, 'photo')}: {tally}.",
+        job.resumed and f"Went on from an unfinished run, which had answered {job.resumed:,}.",
+        job.table and f"Wrote {job.table}.",
+        job.sorted_into and f"Sorted them into {job.sorted_into}.",
+    ]
+    terminal.say(" ".join(sentence for sentence in sentences if sentence))
+    terminal.section("Notes", job.notes)
 
 
-def show_predictions(predictions: Sequence[Prediction], *, top: int) -> None:
+def _print_json(job: Job, spool: Spool, columns: PredictionColumns) -> None:
+    """As `terminal.print_json` would, but one prediction at a time."""
+    summary = {"task": columns.task, "classes": columns.classes, "counts": job.counts}
+    summary |= {"resumed": job.resumed, "notes": job.notes, "predictions": []}
+    opening, _, closing = msgspec.json.format(msgspec.json.encode(summary), indent=2).rpartition(b"[]")
+    write = sys.stdout.buffer.write
+    write(opening + b"[")
+    for number, line in enumerate(spool.lines()):
+        entry = b"\n" + msgspec.json.format(line, indent=2)
+        write(b"," * bool(number) + entry.replace(b"\n", b"\n    "))
+    write(b"\n  ]" + closing + b"\n")
+
+
+def show_predictions(predictions: Sequence[Prediction], *, top: int, exif: bool = False) -> None:
     folder = _shown_folder(predictions)
-    rows = (row for prediction in predictions for row in _rows(prediction, folder, top))
-    terminal.table(["photo", "label", "probability", "status"], rows, numbers=["probability"])
+    rows = []
+    for prediction in predictions:
+        first, *others = _rows(prediction, folder, top)
+        rows += [first + [str(prediction.taken_at or ""), prediction.camera or ""] * exif, *others]
+    headers = ["photo", "label", "probability", "status"] + ["taken at", "camera"] * exif
+    terminal.table(headers, rows, numbers=["probability"])
 
 
 def _shown_folder(predictions: Sequence[Prediction]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tellapart.learning import familiarity
-from tellapart.learning.calibration import Calibration, calibrate_classes, calibrate_tags
+from tellapart.learning.calibration import Calibration, calibrate_classes, calibrate_tags, rows_to_calibrate
 from tellapart.learning.catching import describe_catches, fit_leans
 from tellapart.learning.partitions import members
 from tellapart.models.development import Development
@@ -104,17 +104,19 @@ def refit(chosen: Fit, development: Development, held_out: Mask | None = None) -
 
 
 def _calibrate(development: Development, validated: Validated, rows: Ints) -> Calibration:
-    scores, truth = validated.scores[rows], development.truth[rows]
     if development.task == "tags":
-        return calibrate_tags(scores, truth)
-    return calibrate_classes(scores, truth.argmax(1), development.shares * validated.shares_taken_off)
+        return calibrate_tags(validated.scores[rows], development.truth[rows])
+    labels, shares = development.truth.argmax(1), development.shares * validated.shares_taken_off
+    rows = rows[rows_to_calibrate(labels[rows], len(shares))]  # First, so that only these are copied.
+    return calibrate_classes(validated.scores[rows], labels[rows], shares)
 
 
 def _held_out_logits(
     development: Development, validated: Validated, calibration: Calibration, folds: Ints, scored: Ints
 ) -> tuple[Floats, Floats]:
     both = validated.scores, validated.similar_scores
-    logits, similar_logits = (calibration.logits(scores) for scores in both)
+    logits = calibration.logits(validated.scores)
+    similar_logits = logits if both[0] is both[1] else calibration.logits(validated.similar_scores)
     if development.task == "classes" and validated.shares_taken_off:
         # The class offsets can change answers, so no photo is scored with ones that were fitted to it.
         for rows in members(folds):

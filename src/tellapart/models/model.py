@@ -1,26 +1,36 @@
 """A model file, loaded and ready to answer."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
-from tellapart.errors import ModelError, SettingError, UnreadablePhotoError
-from tellapart.models.answering import TOP_SHOWN, prediction_from
-from tellapart.models.inputs import InMemory, Photos, each_photo, pixels_of
+from tellapart.errors import ModelError
+from tellapart.models.answering import TOP_SHOWN, labels_kept
+from tellapart.models.inputs import InMemory, Listed, Photos, each_photo, pixels_of
 from tellapart.models.metadata import read_metadata
-from tellapart.networks.runtime import in_streams, open_session
+from tellapart.models.running import Runner
+from tellapart.networks.cache import SpareCache
+from tellapart.networks.runtime import Session, open_session
 from tellapart.records.experiments import Device
 from tellapart.records.predictions import Prediction, PredictionColumns, Predictions
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.samples import Sample, Task
 
+# Protobuf merges what is appended to a message. This is `graph { output { name: "features" } }`, which
+# lets one session give both an answer and the features to cache, without the time that importing onnx takes.
+_FEATURES_TOO = b"\x3a\x0c\x62\x0a\x0a\x08features"
+
 
 class Model:
     """Runs the file itself, so its answers are the ones that any ONNX runtime gives. Threads can share it."""
 
-    def __init__(self, path: Path, device: Device = "auto") -> None:
-        self.path = path
+    def __init__(self, path: Path, device: Device = "auto", *, file: bytes | None = None) -> None:
+        """With `file`, the path only names it."""
+        self.path, self._device = path, device
         try:
-            self._session = open_session(path, device)
+            self._extended = (path.read_bytes() if file is None else file) + _FEATURES_TOO
+            self._session = self._open(device)
         except Exception as error:  # ONNX Runtime's errors share no base class.
             raise ModelError(
                 f"'{path}' is cut off, damaged or not a model file: copy it afresh, or train again."
@@ -45,53 +55,61 @@ class Model:
 
     @property
     def file(self) -> bytes:
-        """The model file's bytes, for cutting at its named tensors."""
-        return self.path.read_bytes()
+        """The bytes that were loaded, though a retrain may have replaced the file since."""
+        return self._extended[: -len(_FEATURES_TOO)]
 
     def predict(
-        self, photos: Photos, *, top: int | None = None, progress: Progress = no_progress
+        self, photos: Photos, *, top: int | None = None, exif: bool = False, progress: Progress = no_progress
     ) -> Predictions:
         """Answers for paths, folders, Pillow images or RGB arrays: one of them, or many.
 
         A file that cannot be read gets the status `unreadable`. Each prediction keeps its `top`
-        labels, five by default; the rows have columns for them only if `top` is given.
+        labels, five by default; the rows have columns for them only if `top` is given. `exif` adds
+        each file's time and camera.
         """
-        return Predictions(list(self.stream(photos, top=top, progress=progress)), self.columns(top))
+        predictions = list(self.stream(photos, top=top, exif=exif, progress=progress))
+        return Predictions(predictions, self.columns(top, exif))
 
     def stream(
-        self, photos: Photos, *, top: int | None = None, progress: Progress = no_progress
+        self, photos: Photos, *, top: int | None = None, exif: bool = False, progress: Progress = no_progress
     ) -> Iterator[Prediction]:
         """As `predict`, but each answer is given as it comes and none is kept."""
-        if top is not None and top < 1:
-            raise SettingError(f"--top is {top}: give 1 or more.")
-        listed = each_photo(photos, progress)
+        top = labels_kept(top)
         if isinstance(photos, Iterator):
             # It may be endless, and may reuse or close a picture once it is asked for the next.
             copied = (
                 item if isinstance(item, Sample) else pixels_of(item, self.metadata.framing)
-                for item in listed
+                for item in each_photo(photos, progress)
             )
-            return self._answers(copied, None, top or TOP_SHOWN, progress)
-        items = list(listed)  # A mistyped path is then reported before any answer.
-        return self._answers(items, len(items), top or TOP_SHOWN, progress)
+            return self._answers(copied, None, top, exif, progress)
+        listed = Listed(photos, progress)
+        return self._answers(listed, listed.count, top, exif, progress)
 
-    def columns(self, top: int | None = None) -> PredictionColumns:
-        return PredictionColumns(task=self.task, classes=self.classes, top=top or 1)
+    def answer(
+        self, photo: Sample | InMemory, *, top: int = TOP_SHOWN, path: str | None = None
+    ) -> Prediction:
+        """One photo, on the caller's thread. `path` names it."""
+        (prediction,) = self.runner(1).predictions([photo], top, exif=False, mapper=map)
+        return prediction if path is None else replace(prediction, path=path)
+
+    def runner(self, count: int, cache: SpareCache | None = None) -> Runner:
+        """For a job of `count` photos."""
+        return Runner(self._session, lambda: self.file, self.metadata, self._device, count, cache)
+
+    def columns(self, top: int | None = None, exif: bool = False) -> PredictionColumns:
+        return PredictionColumns(task=self.task, classes=self.classes, top=top or 1, exif=exif)
+
+    def _open(self, device: Device) -> Session:
+        with suppress(Exception):  # Not every model has features.
+            return open_session(self._extended, device)
+        return open_session(self.file, device)
 
     def _answers(
-        self, items: Iterable[Sample | InMemory], total: int | None, top: int, progress: Progress
+        self, items: Iterable[Sample | InMemory], total: int | None, top: int, exif: bool, progress: Progress
     ) -> Iterator[Prediction]:
-        for done, prediction in enumerate(in_streams(lambda item: self._answer(item, top), items), 1):
-            progress("Predicting", done, total)
-            yield prediction
-
-    def _answer(self, item: Sample | InMemory, top: int) -> Prediction:
-        path = item.path if isinstance(item, Sample) else None
-        try:
-            pixels = pixels_of(item, self.metadata.framing)
-        except UnreadablePhotoError as error:
-            return Prediction(
-                path=path, label=None, probability=None, status="unreadable", reason=error.reason
-            )
-        probabilities, status = self._session.run(["probabilities", "status"], {"image": pixels})
-        return prediction_from(probabilities, int(status), self.metadata, path=path, top=top)
+        with closing(SpareCache()) as cache:
+            runner = self.runner(total or 0, cache if isinstance(items, Listed) and items.files else None)
+            with closing(runner.predictions(items, top, exif)) as predictions:
+                for done, prediction in enumerate(predictions, 1):
+                    progress("Predicting", done, total and max(total, done))
+                    yield prediction

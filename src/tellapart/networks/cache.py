@@ -119,7 +119,8 @@ class Cache:
             with self._database:
                 self._database.executemany("REPLACE INTO entries VALUES (?, ?)", unsaved.items())
                 self._database.executemany(
-                    "INSERT INTO uses VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET hour = ?2 WHERE hour < ?2",
+                    "INSERT INTO uses VALUES (?1, ?2) "
+                    "ON CONFLICT (key) DO UPDATE SET hour = ?2 WHERE hour < ?2",
                     ((key, self._hour) for key in sorted(used)),
                 )
         finally:
@@ -166,10 +167,9 @@ class SpareCache:
     """The cache for work that can do without it. It keeps to the cap throughout, and never fails."""
 
     def __init__(self, started_at: float | None = None) -> None:
+        self._started_at, self._lock = started_at or time.time(), threading.Lock()
         self._cache: Cache | None = None
         self._resting_until = {"read": 0.0, "write": 0.0}
-        with suppress(StorageError):
-            self._cache = Cache(started_at=started_at, lock_wait_s=_SHORT_WAIT_S)
 
     def get(self, key: str) -> bytes | None:
         self._try("write", Cache.save_if_due)  # Or the keys that were used would pile up.
@@ -185,8 +185,10 @@ class SpareCache:
 
     def _try(self, kind: str, action: Callable[[Cache], bytes | None]) -> bytes | None:
         """After a failure, such as another process's long lock, it is left alone for a while."""
-        if self._cache and time.monotonic() >= self._resting_until[kind]:
+        if time.monotonic() >= self._resting_until[kind]:
             try:
+                with self._lock:  # It is opened on first use.
+                    self._cache = self._cache or Cache(started_at=self._started_at, lock_wait_s=_SHORT_WAIT_S)
                 return action(self._cache)
             except StorageError:
                 self._resting_until[kind] = time.monotonic() + _REST_AFTER_FAILURE_S

@@ -1,4 +1,4 @@
-"""Where a set's features are kept while a command runs: in memory or, for a large set, in a temporary file."""
+"""Where a set's features are while a command runs: in memory or, for a large set, in a temporary file."""
 
 import tempfile
 import threading
@@ -30,7 +30,7 @@ def empty_matrix(rows: int, width: int, dtype: str) -> NDArray[Any]:
 
 
 class _MatrixOnDisk(np.memmap[Any, Any]):
-    """An ordinary mapped array, but setting a row and copying rows out, as `FeatureRows` does, pass the map by.
+    """A mapped array, but setting a row, and copying rows out as `FeatureRows` does, pass the map by.
 
     Pages that are touched through a map count as the process's memory, and one pass touches them all.
     """

@@ -35,10 +35,5 @@ def unchanged_key(sample: Sample) -> str | None:
     stamp = stamp_of(sample.file)
     if stamp is None:
         return None
-    identity = (
-        str(sample.file.absolute()),
-        sample.row,
-        tuple(stamp),
-        *([sample.crop] if sample.crop else []),
-    )
+    identity = (str(sample.file.absolute()), sample.crop or sample.row, tuple(stamp))
     return "hash:" + hashlib.sha256(ascii(identity).encode()).hexdigest()[:32]

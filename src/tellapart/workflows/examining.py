@@ -1,33 +1,35 @@
 """From samples to features and facts, computing only what the cache lacks."""
 
 import hashlib
-import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 
 import msgspec
 import numpy as np
 
 from tellapart.errors import UnreadablePhotoError
-from tellapart.models.inputs import InMemory, pixels_of
+from tellapart.models.inputs import InMemory, decode_for, pixels_of
 from tellapart.networks.cache import Cache
 from tellapart.networks.extractor import EXTRACTOR_VERSION, Extractor
+from tellapart.networks.feature_matrix import empty_matrix
 from tellapart.networks.runtime import in_streams
 from tellapart.photos import facts
-from tellapart.photos.reading import READER_VERSION, Decoded, content_hash, decode
+from tellapart.photos.reading import READER_VERSION, Decoded, content_hash
+from tellapart.photos.stamps import unchanged_key
 from tellapart.records.arrays import FeatureRows, Floats, Pixels
 from tellapart.records.examined import Examined
 from tellapart.records.progress import Progress
 from tellapart.records.samples import PhotoFacts, Sample, Skipped
 
-# A file this fresh could change again within one tick of a coarse file system's clock.
-_SETTLED_AFTER_S = 2
-
 
 class Examiner:
     """Examines photos with one extractor, through one open cache."""
 
-    def __init__(self, extractor: Extractor, cache: Cache, progress: Progress) -> None:
-        self._extractor, self._cache, self._progress = extractor, cache, progress
+    def __init__(
+        self, extractor: Extractor, cache: Cache, progress: Progress, ray: str | None = None
+    ) -> None:
+        """With `ray`, an address, new photos are read on that cluster."""
+        self._extractor, self._cache, self._progress, self._ray = extractor, cache, progress, ray
         self._recipe = recipe = extractor.recipe
         reading = (READER_VERSION, recipe.white_level, recipe.decode_side_px)
         self._features_key = _key_prefix("features", reading, EXTRACTOR_VERSION, recipe, extractor.identity)
@@ -47,7 +49,7 @@ class Examiner:
             if isinstance(content, str):
                 first.setdefault(content, sample)
         row_of = {content: row for row, content in enumerate(first)}
-        matrix = np.empty((len(row_of), self._extractor.width), self._extractor.dtype)
+        matrix = empty_matrix(len(row_of), self._extractor.width, self._extractor.dtype)
         described = self._describe_all(first, row_of, matrix)
 
         kept, skipped = [], []
@@ -70,8 +72,8 @@ class Examiner:
         """For photos that were examined before, with another network. One that has gone is an error."""
         sample_of = dict(zip(hashes, samples, strict=True))
         row_of = {content: row for row, content in enumerate(sample_of)}
-        matrix = np.empty((len(row_of), self._extractor.width), self._extractor.dtype)
-        new = sorted(self._fill_from_cache(matrix, row_of), key=row_of.__getitem__)
+        matrix = empty_matrix(len(row_of), self._extractor.width, self._extractor.dtype)
+        new = sorted(self._fill(matrix, row_of, sample_of), key=row_of.__getitem__)
 
         def compute(content: str) -> None:
             pixels = np.asarray(self._decode(sample_of[content], content).image)
@@ -100,17 +102,7 @@ class Examiner:
         return np.array(list(in_streams(one, photos)), np.float32).reshape(-1, self._extractor.width)
 
     def identify(self, samples: Sequence[Sample]) -> list[str | UnreadablePhotoError]:
-        """Each sample's content hash. An unchanged file is not read again."""
-        keys = [_unchanged_key(sample) for sample in samples]
-        known = dict(self._cache.get_many([key for key in keys if key]))
-        hashes: list[str | UnreadablePhotoError] = []
-        for sample, key in zip(samples, keys, strict=True):
-            try:
-                hashes.append(known[key].decode() if key in known else self._hash(sample, key))
-            except UnreadablePhotoError as error:
-                hashes.append(error.with_traceback(None))
-            self._progress("Checking files", len(hashes), len(samples))
-        return hashes
+        return identify(samples, self._cache, self._progress)
 
     def thumbnail(self, sample: Sample, content: str) -> bytes | None:
         """A small JPEG, from the cache or read afresh. None if the photo has gone."""
@@ -121,17 +113,11 @@ class Examiner:
         except UnreadablePhotoError:
             return None
 
-    def _hash(self, sample: Sample, key: str | None) -> str:
-        content = content_hash(sample)
-        if key:
-            self._cache.put(key, content.encode())
-        return content
-
     def _decode(self, sample: Sample, content: str) -> Decoded:
         # Otherwise one picture's features would be cached under another's hash.
         if content_hash(sample) != content:
             raise UnreadablePhotoError(sample.path, "it changed while it was being read")
-        return decode(sample, min_side_px=self._recipe.decode_side_px, white_level=self._recipe.white_level)
+        return decode_for(sample, self._recipe)
 
     def _compute_features(self, pixels: Pixels, content: str) -> Floats:
         features = self._extractor.features(pixels)
@@ -142,7 +128,7 @@ class Examiner:
         self, samples: dict[str, Sample], row_of: dict[str, int], matrix: Floats
     ) -> dict[str, PhotoFacts | UnreadablePhotoError]:
         """Facts by content hash. Fills `matrix` with the features."""
-        lacking_features = self._fill_from_cache(matrix, row_of)
+        lacking_features = self._fill(matrix, row_of, samples)
         described: dict[str, PhotoFacts | UnreadablePhotoError] = {
             content: msgspec.msgpack.decode(value, type=PhotoFacts)
             for content, value in self._cached(self._facts_key, row_of)
@@ -169,6 +155,23 @@ class Examiner:
         self._extractor.release()
         return described
 
+    def _fill(self, matrix: Floats, row_of: dict[str, int], samples: dict[str, Sample]) -> set[str]:
+        """From the cache, which a cluster first completes. Returns the contents that are still lacking."""
+        lacking = self._fill_from_cache(matrix, row_of)
+        if not (self._ray and lacking):
+            return lacking
+        from tellapart.workflows.cluster.examining import read_on_cluster
+
+        new = {content: row for content, row in row_of.items() if content in lacking}
+        with closing(read_on_cluster(self._ray, self._extractor, [samples[c] for c in new])) as readings:
+            for done, reading in enumerate(readings, 1):
+                if reading:
+                    self._cache.put(self._features_key + reading.content, reading.features)
+                    self._cache.put(self._thumbnail_key + reading.content, reading.thumbnail)
+                    self._cache.put(self._facts_key + reading.content, msgspec.msgpack.encode(reading.facts))
+                self._progress("Reading new photos on Ray", done, len(new))
+        return self._fill_from_cache(matrix, new)
+
     def _fill_from_cache(self, matrix: Floats, row_of: dict[str, int]) -> set[str]:
         """Returns the contents that it lacks."""
         lacking = set(row_of)
@@ -182,22 +185,23 @@ class Examiner:
             yield key.removeprefix(prefix), value
 
 
+def identify(samples: Sequence[Sample], cache: Cache, progress: Progress) -> list[str | UnreadablePhotoError]:
+    """Each sample's content hash. An unchanged file is not read again."""
+    keys = [unchanged_key(sample) for sample in samples]
+    known = dict(cache.get_many([key for key in keys if key]))
+    hashes: list[str | UnreadablePhotoError] = []
+    for sample, key in zip(samples, keys, strict=True):
+        try:
+            content = known[key].decode() if key in known else content_hash(sample)
+        except UnreadablePhotoError as error:
+            hashes.append(error.with_traceback(None))
+        else:
+            hashes.append(content)
+            if key and key not in known:
+                cache.put(key, content.encode())
+        progress("Checking files", len(hashes), len(samples))
+    return hashes
+
+
 def _key_prefix(kind: str, *depends_on: object) -> str:
     return f"{kind}:{hashlib.sha256(msgspec.json.encode(depends_on)).hexdigest()[:16]}:"
-
-
-def _unchanged_key(sample: Sample) -> str | None:
-    """A key that changes whenever the file may have. None if that cannot be told."""
-    try:
-        status = sample.file.stat()
-    except OSError:
-        return None
-    if abs(time.time() - max(status.st_mtime, status.st_ctime)) < _SETTLED_AFTER_S:
-        return None
-    identity = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    return (
-        "hash:"
-        + hashlib.sha256(
-            ascii((str(sample.file.absolute()), sample.crop or sample.row, identity)).encode()
-        ).hexdigest()[:32]
-    )

@@ -57,4 +57,4 @@ def prepare_worker(network: bytes, settings: bytes) -> Work:
         described = facts.describe(photo.image, photo.header), facts.thumbnail(photo.image)
         return msgspec.msgpack.encode(Reading(content, features.astype(dtype).tobytes(), *described))
 
-    return work
+    return lambda samples: list(map(work, samples))

@@ -18,8 +18,8 @@ from tellapart.records.samples import Edges, Sample
 from tellapart.records.text import printable
 from tellapart.workflows.cluster.connecting import connected
 
-Work: TypeAlias = Callable[[Sample], bytes | None]
-"""A photo's result, or None if it cannot be read."""
+Work: TypeAlias = Callable[[Sequence[Sample]], list[bytes | None]]
+"""Each photo's result, or None if it cannot be read."""
 Preparation: TypeAlias = Callable[[bytes, bytes], Work]
 """A function at the top of one of our modules, which each worker calls with a model file and settings."""
 
@@ -104,9 +104,10 @@ class Cluster:
                     for row in batch.to_pylist():  # type: ignore[union-attr]
                         yield msgspec.msgpack.decode(row["done"], type=_Done)
         except ray.exceptions.RayError as error:
+            reason = (str(getattr(error, "cause", error)).strip() or repr(error)).splitlines()[-1]
             raise TellapartError(
-                f"The Ray cluster failed ({str(getattr(error, 'cause', error)).strip().splitlines()[-1]}): check "
-                "that every node has this version of tellapart, then run the command again to go on."
+                f"The Ray cluster failed ({reason}): check that every node has this version of tellapart, "
+                "then run the command again to go on."
             ) from error
 
 
@@ -129,11 +130,12 @@ def _run_task(
             )
         _prepared.clear()
         _prepared[name] = prepare(ray.get(model), settings)
-    results = []
-    for photo in msgspec.msgpack.decode(task["photos"], type=list[_Photo]):
-        sample = Sample(locator="", file=Path(os.fsdecode(photo.file)), row=photo.row, crop=photo.crop)
-        # A worker may have some other file at that path.
-        results.append(_prepared[name](sample) if _size(sample.file) == photo.size else None)
+    photos = msgspec.msgpack.decode(task["photos"], type=list[_Photo])
+    samples = [Sample(locator="", file=Path(os.fsdecode(p.file)), row=p.row, crop=p.crop) for p in photos]
+    results = [
+        result if _size(sample.file) == photo.size else None  # A worker may have another file at that path.
+        for photo, sample, result in zip(photos, samples, _prepared[name](samples), strict=True)
+    ]
     return {"done": msgspec.msgpack.encode(_Done(int(task["start"]), socket.gethostname(), results))}
 
 

@@ -1,21 +1,26 @@
 """`predict`: answers in memory, or a job that writes them as they come and can be killed."""
 
+import os
 from pathlib import Path
-from typing import TypedDict, Unpack, overload
+from typing import TypeAlias, TypedDict, Unpack, overload
 
 from tellapart.models.inputs import Photos
 from tellapart.models.model import Model
+from tellapart.networks.runtime import check_device, check_device_name
+from tellapart.records.experiments import Device
 from tellapart.records.jobs import Job
 from tellapart.records.predictions import Prediction, Predictions
 from tellapart.records.progress import Progress, no_progress
 from tellapart.workflows.loading import load
 from tellapart.workflows.predicting.job import Request, run_job
-from tellapart.workflows.settings import PathLike
+
+PathLike: TypeAlias = str | os.PathLike[str]
 
 
 class _Common(TypedDict, total=False):
     top: int | None
     exif: bool
+    device: Device
     ray: bool | str | None
     progress: Progress
 
@@ -43,6 +48,7 @@ def predict(  # type: ignore[misc]
     jsonl: PathLike | None = None,
     sort_into: PathLike | None = None,
     link: bool = False,
+    device: Device = "auto",
     ray: bool | str | None = None,
     progress: Progress = no_progress,
 ) -> Job | Predictions:
@@ -53,7 +59,7 @@ def predict(  # type: ignore[misc]
     """
     csv, jsonl, sort_into = (None if path is None else Path(path) for path in (csv, jsonl, sort_into))
     request = Request(top=top, exif=exif, csv=csv, jsonl=jsonl, sort_into=sort_into, link=link, ray=ray)
-    loaded = model if isinstance(model, Model) else load(model)
+    loaded = model if isinstance(model, Model) else load_on(model, device)
     if request.table or sort_into:
         return run_job(loaded, photos, request, progress)
     if not ray:
@@ -61,3 +67,10 @@ def predict(  # type: ignore[misc]
     kept: list[Prediction] = []
     run_job(loaded, photos, request, progress, kept.append)
     return Predictions(kept, loaded.columns(top, exif))
+
+
+def load_on(model: PathLike, device: Device) -> Model:
+    check_device_name(device)
+    check_device(device)
+    loaded = load(model)
+    return loaded if device == "auto" else Model(loaded.path, device, file=loaded.file)

@@ -122,7 +122,7 @@ def _answerer(
     stack: ExitStack, model: Model, question: Question, request: Request, journal: Journal | None, count: int
 ) -> Answerer:
     if address := address_of(request.ray):
-        return stack.enter_context(answering_on_ray(model, question, address))
+        return stack.enter_context(answering_on_ray(model, question, count, address))
     # To the cache, a job that goes on is the same job, whose earlier features it must not push out.
     started_at = (journal and journal.noted("started_at")) or time.time()
     if journal:

@@ -57,7 +57,7 @@ class Sorter:
                 lock.acquire(timeout=0)
             except Timeout:
                 raise StorageError(
-                    f"Another tellapart is sorting into '{self._folder}': wait for it, or give another folder."
+                    f"Another tellapart is sorting into '{self._folder}': wait, or give another folder."
                 ) from None
         try:
             yield
@@ -89,7 +89,7 @@ class Sorter:
             at = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
             if at == real or not filled.isdisjoint((at, *at.parents)):
                 raise SettingError(
-                    f"Sorting into '{folder}' would add to '{path}', which is being read: give another folder."
+                    f"Sorting into '{folder}' would add to '{path}', which is being read: give another."
                 )
             inside |= at in real.parents
         if inside and folder.exists() and not (folder / SORTED_MARKER).exists() and any(folder.glob("[!.]*")):
@@ -155,7 +155,7 @@ def _link(source: Path, target: Path) -> None:
             target.hardlink_to(source)
         except OSError as error:
             raise StorageError(
-                f"Cannot link '{target}' to its photo ({str(error.strerror).lower()}): leave out --link to copy."
+                f"Cannot make the link '{target}' ({str(error.strerror).lower()}): leave out --link to copy."
             ) from error
 
 

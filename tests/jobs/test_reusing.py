@@ -1,0 +1,87 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from jobs.archives import Stopped, draw_archive, stop_at
+from shapes import train
+
+import tellapart
+from tellapart.models import running
+from tellapart.networks import cache as cache_module
+from tellapart.networks.cache import Cache
+
+ENTRY_BYTES = 17_000
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    return draw_archive(tmp_path_factory.mktemp("archive"), 40)
+
+
+@pytest.fixture
+def cold(tmp_path, monkeypatch):
+    monkeypatch.setenv("TELLAPART_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache/cache-1.db"
+
+
+@pytest.fixture
+def decoded(monkeypatch):
+    files, decode = [], running.decode_for
+    monkeypatch.setattr(running, "decode_for", lambda s, recipe: files.append(s.file) or decode(s, recipe))
+    return files
+
+
+def test_after_a_retrain_no_photo_is_read_and_the_answers_are_the_same(
+    model, archive, new_photos, cold, decoded, tmp_path
+):
+    model.predict(archive)
+    train(new_photos, tmp_path / "again")
+    retrained = tellapart.load(tmp_path / "again")
+    decoded.clear()
+    cached = retrained.predict(archive, exif=True)
+    assert not decoded
+    assert list(cached) == [retrained.predict(prediction.path, exif=True)[0] for prediction in cached]
+
+    train(new_photos, tmp_path / "padded", fit="pad")
+    decoded.clear()
+    tellapart.predict(tmp_path / "padded", archive)
+    assert len(decoded) == 40
+
+
+def test_an_archive_larger_than_the_cap_keeps_to_it_and_is_partly_reused(
+    model, archive, cold, decoded, tmp_path, monkeypatch
+):
+    cap = 22 * ENTRY_BYTES
+    monkeypatch.setenv("TELLAPART_CACHE_GB", str(cap / 1e9))
+    monkeypatch.setattr(cache_module, "_FLUSH_EVERY_S", -1)
+    with Cache() as cache:  # Full of something else.
+        for number in range(20):
+            cache.put(str(number), bytes(ENTRY_BYTES))
+    with pytest.raises(Stopped):
+        tellapart.predict(model, archive, csv=tmp_path / "answers.csv", progress=stop_at(20))
+    tellapart.predict(model, archive, csv=tmp_path / "answers.csv")
+    for _ in range(2):
+        decoded.clear()
+        model.predict(archive)
+        assert len(decoded) <= 40 - 15
+    assert cold.stat().st_size <= 1.1 * cap  # The file never shrinks, so this was its largest.
+
+
+@pytest.mark.parametrize("fault", ["not a folder", "damaged", "locked"])
+def test_a_cache_that_cannot_be_used_stops_nothing(model, archive, cold, fault, monkeypatch):
+    monkeypatch.setattr(cache_module, "_SHORT_WAIT_S", 0)
+    monkeypatch.setattr(cache_module, "_FLUSH_EVERY_S", -1)
+    if fault == "not a folder":
+        cold.parent.touch()
+    else:
+        Cache().close()
+    if fault == "damaged":
+        cold.write_bytes(b"not a database" * 100)
+    with closing(sqlite3.connect(cold if fault == "locked" else ":memory:")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert [bool(p.label) for p in model.predict(archive / "card 0")] == [True] * 20
+
+
+def test_a_few_photos_leave_the_cache_alone(model, archive, cold):
+    assert model.predict(archive / "card 0/0.png")[0].label == "circle"
+    assert not cold.parent.exists()
