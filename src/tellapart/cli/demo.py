@@ -11,17 +11,23 @@ def demo(
     photos: Annotated[Path | None, Option(metavar="SOURCE", help="Use your own labelled photos.")] = None,
     json: options.Json = False,
 ) -> None:
-    """Draw some factory parts, train on them, and predict a new batch."""
+    """Draw some factory parts, train on them, predict a new batch, and search a tray."""
     from tellapart.cli import terminal
     from tellapart.cli.showing_predictions import show_predictions
     from tellapart.cli.showing_runs import run_json, show_run
+    from tellapart.cli.showing_searches import search_json, show_search
+    from tellapart.pages import search_words
     from tellapart.project.layout import REPORT
-    from tellapart.workflows.demonstrating import demo
+    from tellapart.workflows.demonstrating import TRAY_CROP_PX, demo
 
     with terminal.showing_progress() as progress:
         result = demo(out, photos=photos, progress=progress)
     if json:
-        terminal.print_json(run_json(result.run, result.project) | {"predictions": list(result.predictions)})
+        answers = {
+            "predictions": list(result.predictions),
+            "tray": result.trays and search_json(result.trays.search),
+        }
+        terminal.print_json(run_json(result.run, result.project) | answers)
         return
     source, project = terminal.argument(result.source), terminal.argument(result.project)
     if not photos:
@@ -37,6 +43,16 @@ def demo(
             "\nA few of the photos that it learned from, to show what `tellapart predict` gives:\n", "bold"
         )
     show_predictions(result.predictions, top=1)
+    if trays := result.trays:
+        boxes, searcher, tray, annotated = map(
+            terminal.argument, (trays.boxes, trays.project, trays.new_tray, trays.annotated)
+        )
+        terminal.say("\nDrew trays of loose parts too, with a box around each part.")
+        terminal.say(f"$ tellapart train {boxes} --out {searcher} --size {TRAY_CROP_PX}", "bold")
+        terminal.say(" ".join([search_words.counts_sentence(trays.run), search_words.summary(trays.run)[0]]))
+        terminal.say(f"\n$ tellapart search {searcher} {tray} --annotate {annotated}", "bold")
+        terminal.say(search_words.plan_sentence(trays.search))
+        show_search(trays.search, objects=True)
     terminal.commands(
         f"Open {result.project / REPORT} in a browser. Try next",
         [

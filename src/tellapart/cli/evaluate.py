@@ -1,4 +1,5 @@
 from tellapart.cli import options
+from tellapart.cli.search_options import Exact, Stride, Window, windows_given
 
 
 def evaluate(
@@ -10,15 +11,20 @@ def evaluate(
     label_column: options.LabelColumn = None,
     path_column: options.PathColumn = None,
     tag_column: options.TagColumn = None,
+    window: Window = None,
+    stride: Stride = None,
+    exact: Exact = False,
     device: options.Device = "auto",
     csv: options.Csv = None,
     json: options.Json = False,
 ) -> None:
-    """Score a model on any labelled photos that it did not learn from."""
+    """Score a model on any labelled photos, or boxes, that it did not learn from."""
     from tellapart.cli import terminal
     from tellapart.cli.showing_predictions import check_csv, show_mistakes, write_predictions
     from tellapart.cli.showing_scores import flat_json, show_caveats, show_score
+    from tellapart.cli.showing_searches import Outputs, deliver_evaluation
     from tellapart.pages.sentences import score_sentence
+    from tellapart.records.search import SearchEvaluation
     from tellapart.workflows.evaluating import evaluate
 
     check_csv(csv, json, source)
@@ -32,9 +38,15 @@ def evaluate(
             label_column=label_column,
             path_column=path_column,
             tag_column=tag_column,
+            window=windows_given(window),
+            stride=stride,
+            exact=exact,
             device=device,
             progress=progress,
         )
+    if isinstance(evaluation, SearchEvaluation):
+        deliver_evaluation(evaluation, Outputs(csv=csv, json=json))
+        return
     predictions = evaluation.predictions
     if csv and write_predictions(predictions, predictions.columns, csv):
         return

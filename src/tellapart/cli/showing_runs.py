@@ -5,6 +5,7 @@ from typing import Any
 
 from tellapart.cli import terminal
 from tellapart.cli.showing_scores import show_caveats, show_tables
+from tellapart.cli.showing_searches import show_search_run
 from tellapart.pages import advice, sentences
 from tellapart.project.layout import MODEL, REPORT
 from tellapart.records.runs import AnyRun
@@ -16,6 +17,11 @@ def run_json(run: AnyRun, project: Path) -> dict[str, Any]:
 
 
 def show_run(run: AnyRun, project: Path) -> None:
+    (show_search_run if run.search else _show_scores)(run)
+    terminal.say(f"\nWrote {project / MODEL} and {project / REPORT} in {run.seconds:.1f} s.")
+
+
+def _show_scores(run: AnyRun) -> None:
     terminal.say(f"Run {run.number}. {sentences.counts_sentence(run.counts)}", "bold")
     terminal.section("How good it is", sentences.summary(run))
     show_tables(run.validation)
@@ -25,4 +31,3 @@ def show_run(run: AnyRun, project: Path) -> None:
     terminal.section("Groups", sentences.group_sentences(run))
     show_caveats(run.skipped, run.notes)
     terminal.section("What to do next", advice.next_steps(run))
-    terminal.say(f"\nWrote {project / MODEL} and {project / REPORT} in {run.seconds:.1f} s.")

@@ -7,12 +7,13 @@ from tellapart.cli import terminal
 from tellapart.pages.sentences import acceptance_sentence
 from tellapart.records.samples import Skipped
 from tellapart.records.scores import AnyScore, Score, Scored
+from tellapart.records.search import SearchEvaluation
 from tellapart.wording import interval_text, percent
 
 _ROWS_SHOWN = 40
 
 
-def flat_json(result: Scored) -> dict[str, Any]:
+def flat_json(result: Scored | SearchEvaluation) -> dict[str, Any]:
     """The score's fields beside the result's own."""
     return vars(result.score) | {name: value for name, value in vars(result).items() if name != "score"}
 

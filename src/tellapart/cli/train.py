@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from tellapart.cli import options
+from tellapart.cli.ray_option import Ray
 from tellapart.errors import SettingError
 
 
@@ -72,6 +73,10 @@ def train(
         ),
     ] = None,
     white_level: options.WhiteLevel = None,
+    classes: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="Learn only these labels. The others' boxes become background."),
+    ] = None,
     root: options.Root = None,
     label_column: options.LabelColumn = None,
     path_column: options.PathColumn = None,
@@ -83,6 +88,7 @@ def train(
             help="Decides which groups are sealed, the folds, and how a network starts. [default: 0]",
         ),
     ] = None,
+    ray: Ray = None,
     json: options.Json = False,
 ) -> None:
     """Train a classifier on labelled photos, score it, and write a report."""
@@ -110,10 +116,12 @@ def train(
             catch=dict(map(_class_and_recall, catch or ())),
             corrections=corrections,
             final=final,
+            classes=classes,
             root=root,
             label_column=label_column,
             path_column=path_column,
             tag_column=tag_column,
+            ray=ray,
             progress=progress,
         )
     if json:
@@ -128,7 +136,7 @@ def _number(text: str) -> float:
 
 
 def _assignments(given: Sequence[str]) -> dict[str, str]:
-    pairs = [part.partition("=") for text in given for part in re.split(r"[,;\s]+(?=[\w-]+=)", text)]
+    pairs = [part.partition("=") for text in given for part in re.split(r"[,;\s]+(?=[\w-]+\s*=)", text)]
     for key, equals, _ in pairs:
         if not equals:
             raise SettingError(f"--set is '{key}': give a key and a value, such as k=5.")

@@ -1,5 +1,7 @@
 """Joining a network and a head into one file."""
 
+from dataclasses import replace
+
 from tellapart.models.head import Head, Voter, add_head
 from tellapart.models.metadata import Metadata, Thresholds
 from tellapart.networks.extractor import Extractor, build_extractor
@@ -11,7 +13,7 @@ def assemble(run: AnyRun, head: Head, extractor: Extractor) -> bytes:
     """The run's model file. `extractor` gives its frozen network, unless the head brings a trained one."""
     graph = build_extractor(run.recipe, head.network) if head.network else Graph(extractor.network())
     add_head(graph, head, run.task)
-    return finish(graph, _metadata(run, head))
+    return finish(graph, metadata_of(run, head))
 
 
 def finish(graph: Graph, metadata: Metadata) -> bytes:
@@ -22,7 +24,7 @@ def finish(graph: Graph, metadata: Metadata) -> bytes:
     return graph.serialise(outputs, metadata.to_strings())
 
 
-def _metadata(run: AnyRun, head: Head) -> Metadata:
+def metadata_of(run: AnyRun, head: Head) -> Metadata:
     return Metadata(
         task=run.task,
         classes=run.classes,
@@ -35,4 +37,5 @@ def _metadata(run: AnyRun, head: Head) -> Metadata:
         weights=run.weights,
         model=run.settings.model,
         holds_examples=isinstance(head.scorer, Voter),
+        search=run.windows and replace(run.windows, head=head.search),
     )

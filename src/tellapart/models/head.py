@@ -67,6 +67,8 @@ class Head:
     accept_at: float
     network: Network | None = None
     """The network before it, if that was trained too."""
+    search: bytes | None = None
+    """The fast search's head, which reads `feature_map`."""
 
 
 def add_head(graph: Graph, head: Head, task: Task) -> None:

@@ -31,6 +31,8 @@ def head_to_bytes(head: Head) -> bytes:
         arrays["centres"] = familiarity.centres
     if head.network:
         arrays["network"] = np.frombuffer(head.network.onnx, np.uint8)
+    if head.search:
+        arrays["search"] = np.frombuffer(head.search, np.uint8)
     return save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
 
 
@@ -58,4 +60,5 @@ def head_from_bytes(stored: bytes, run: AnyRun) -> Head:
         familiarity=columns and Familiarity(centres=arrays["centres"], columns=columns, beyond=beyond[0]),
         accept_at=accept_at,
         network=network,
+        search=arrays["search"].tobytes() if "search" in arrays else None,
     )

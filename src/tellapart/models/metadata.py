@@ -11,6 +11,7 @@ from tellapart.records.framing import Recipe
 from tellapart.records.predictions import Status
 from tellapart.records.runs import WeightsCredit
 from tellapart.records.samples import Task
+from tellapart.records.search import SearchSettings
 
 FORMAT_VERSION = 2
 STATUSES: tuple[Status, ...] = ("accepted", "unsure", "unfamiliar")
@@ -38,9 +39,15 @@ class Metadata:
     """A rung of the ladder, a ready-made name such as `imagenet/mobilenetv2`, or `adopted`."""
     holds_examples: bool = False
     """A nearest-neighbour model has its training photos in it, as small pictures or as features."""
+    search: SearchSettings | None = None
+    """One that learned from boxes has the task `search` in its file. To `predict`, it gives classes."""
 
     def to_strings(self) -> dict[str, str]:
         fields = {"format_version": FORMAT_VERSION, **vars(self), "statuses": STATUSES}
+        if self.search is None:
+            del fields["search"]
+        elif self.search.from_boxes:
+            fields["task"] = "search"
         return {
             name: v if isinstance(v, str) else msgspec.json.encode(v).decode() for name, v in fields.items()
         }
@@ -57,12 +64,11 @@ def read_metadata(strings: Mapping[str, str], path: Path) -> Metadata:
             raise ModelError(f"'{path}' was written by a newer tellapart: upgrade tellapart to use it.")
         fields = {
             name: msgspec.json.decode(strings[name])
-            for name in ("classes", "framing", "thresholds", "weights", "holds_examples")
+            for name in ("classes", "framing", "thresholds", "weights", "holds_examples", "search")
             if name in strings
         }
-        return msgspec.convert(
-            {"task": strings["task"], "model": strings.get("model", "dinov2"), **fields}, Metadata
-        )
+        task = "classes" if strings["task"] == "search" else strings["task"]
+        return msgspec.convert({"task": task, "model": strings.get("model", "dinov2"), **fields}, Metadata)
     except msgspec.DecodeError as error:
         raise ModelError(
             f"The metadata in '{path}' is damaged ({error}): copy it afresh, or train again."

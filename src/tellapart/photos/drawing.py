@@ -40,7 +40,7 @@ def new_batch(rng: Generator) -> Batch:
 
 def draw_part(kind: str, batch: Batch, rng: Generator) -> Image.Image:
     """A flange with a bore and four bolt holes, dropped somewhere on the bench."""
-    canvas = _bench(batch, rng)
+    canvas = draw_bench(batch, rng)
     draw = ImageDraw.Draw(canvas)
     radius = _CANVAS_PX * rng.uniform(0.29, 0.38)
     centre = complex(*(_CANVAS_PX * rng.uniform(0.4, 0.6, 2)))
@@ -49,25 +49,25 @@ def draw_part(kind: str, batch: Batch, rng: Generator) -> Image.Image:
     def disc(at: complex, size: float, fill: Colour, rim: Colour | None = None) -> None:
         draw.circle((at.real, at.imag), size * radius, fill, rim, 4)
 
-    edge = _darker(batch.metal, 0.6)
-    disc(centre - 9 * np.exp(1j * batch.light_from), 1, _darker(batch.bench, 0.55))
+    edge = darker(batch.metal, 0.6)
+    disc(centre - 9 * np.exp(1j * batch.light_from), 1, darker(batch.bench, 0.55))
     disc(centre, 1, batch.metal, edge)
-    disc(centre, 0.42, _darker(batch.metal, 0.9), edge)
-    disc(centre, 0.26, _darker(batch.bench, 0.8), edge)
+    disc(centre, 0.42, darker(batch.metal, 0.9), edge)
+    disc(centre, 0.26, darker(batch.bench, 0.8), edge)
     for hole in range(3 if kind == "missing-hole" else 4):
-        disc(centre + 0.71 * radius * turn * 1j**hole, 0.14, _darker(batch.bench, 0.8), edge)
+        disc(centre + 0.71 * radius * turn * 1j**hole, 0.14, darker(batch.bench, 0.8), edge)
     if kind == "cracked":
         angles = np.pi / 4 + np.cumsum(rng.normal(0, 0.06, 9))
         crack = centre + radius * turn * np.linspace(0.99, rng.uniform(0.28, 0.55), 9) * np.exp(1j * angles)
         draw.line(
-            [(point.real, point.imag) for point in crack], _darker(batch.metal, 0.25), int(rng.integers(5, 9))
+            [(point.real, point.imag) for point in crack], darker(batch.metal, 0.25), int(rng.integers(5, 9))
         )
-    return _photograph(canvas, batch, rng)
+    return photograph(canvas, batch, rng)
 
 
 def draw_stray(batch: Batch, rng: Generator) -> Image.Image:
     """A flower, which is no part at all."""
-    canvas = _bench(batch, rng)
+    canvas = draw_bench(batch, rng)
     draw = ImageDraw.Draw(canvas)
     centre = _CANVAS_PX * complex(rng.uniform(0.4, 0.6), 0.38)
     draw.line([(centre.real, centre.imag), (_CANVAS_PX / 2, _CANVAS_PX)], (50, 150, 60), 16)
@@ -76,22 +76,22 @@ def draw_stray(batch: Batch, rng: Generator) -> Image.Image:
         petal = centre + np.exp(1j * angle) * np.array([20, 90 + 26j, 150, 90 - 26j])
         draw.polygon([(point.real, point.imag) for point in petal], (240, 90, 150), (170, 40, 100))
     draw.circle((centre.real, centre.imag), 36, (250, 200, 40))
-    return _photograph(canvas, batch, rng)
+    return photograph(canvas, batch, rng)
 
 
-def _darker(colour: Colour, share: float) -> Colour:
+def darker(colour: Colour, share: float) -> Colour:
     red, green, blue = (round(channel * share) for channel in colour)
     return red, green, blue
 
 
-def _bench(batch: Batch, rng: Generator) -> Image.Image:
+def draw_bench(batch: Batch, rng: Generator, size: tuple[int, int] = (_CANVAS_PX, _CANVAS_PX)) -> Image.Image:
     mottled = np.clip(rng.normal(0, 7, (24, 24, 1)) + batch.bench, 0, 255).astype(np.uint8)
-    return Image.fromarray(mottled).resize((_CANVAS_PX, _CANVAS_PX), Image.Resampling.BICUBIC)
+    return Image.fromarray(mottled).resize(size, Image.Resampling.BICUBIC)
 
 
-def _photograph(canvas: Image.Image, batch: Batch, rng: Generator) -> Image.Image:
+def photograph(canvas: Image.Image, batch: Batch, rng: Generator) -> Image.Image:
     pixels = np.asarray(canvas.reduce(2).filter(ImageFilter.GaussianBlur(rng.uniform(0.3, 0.8))), np.float32)
-    y, x = np.mgrid[-1 : 1 : _SIDE_PX * 1j, -1 : 1 : _SIDE_PX * 1j]
+    y, x = np.mgrid[-1 : 1 : pixels.shape[0] * 1j, -1 : 1 : pixels.shape[1] * 1j]
     light = (
         batch.light
         * rng.uniform(0.95, 1.05)

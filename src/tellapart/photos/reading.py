@@ -7,9 +7,11 @@ import hashlib
 import math
 import os
 import stat
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from io import BufferedReader
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -26,12 +28,13 @@ from tellapart.photos.exif import origin_of, turn_upright
 from tellapart.photos.formats import RAW_SUFFIXES, SIGNATURE_BYTES, format_of, why_unsupported
 from tellapart.photos.levels import check_white_level, image_of
 from tellapart.photos.scientific_tiffs import read_values
-from tellapart.records.samples import PhotoHeader, Sample
+from tellapart.records.samples import Edges, PhotoHeader, Sample
 
 READER_VERSION = 1
 """Part of the feature cache's key. Raise it whenever a file would give other pixels."""
 
 _SHRINK_ABOVE_PIXELS = 4096 * 4096
+_ONE_WHOLE_AT_A_TIME = threading.Lock()
 _SIDEWAYS = {
     Image.Transpose.ROTATE_90,
     Image.Transpose.ROTATE_270,
@@ -60,6 +63,8 @@ def decode(sample: Sample, *, min_side_px: int | None, white_level: float | None
     """With `min_side_px`, a large picture may come out smaller, but with no side under that."""
     check_white_level(white_level)
     with _reasons_for(sample):
+        if sample.crop is not None:
+            return _decode_crop(sample, sample.crop, white_level)
         if sample.row is not None:
             image = _finish(_image_of_array(read_row(sample.file, sample.row), white_level), None, None)
             header = PhotoHeader(width_px=image.width, height_px=image.height, format="ARRAY")
@@ -87,11 +92,62 @@ def from_memory(image_or_array: Image.Image | NDArray[Any], *, white_level: floa
 def content_hash(sample: Sample) -> str:
     """SHA-256, in hex, of a file's bytes, or of an array row's type, shape and pixels."""
     with _reasons_for(sample):
+        if sample.crop is not None:
+            return crop_hash(_hash_of_whole(*_version_of(sample)), sample.crop)
         if sample.row is None:
             with _open(sample.file) as file:
                 return hashlib.file_digest(file, "sha256").hexdigest()
         values = read_row(sample.file, sample.row)
         return hashlib.sha256(f"{values.dtype.str}{values.shape}".encode() + values.tobytes()).hexdigest()
+
+
+def crop_hash(picture_hash: str, crop: Edges) -> str:
+    return hashlib.sha256(f"{picture_hash}{list(crop)}".encode()).hexdigest()
+
+
+def cut_out(image: Image.Image, crop: Edges) -> Image.Image:
+    """As `Image.crop`, which refuses a part as large as our largest pictures."""
+    return image._new(image.im.crop(crop))
+
+
+def forget_pictures() -> None:
+    """Frees the last few pictures that crops were cut from."""
+    _decode_whole.cache_clear()
+
+
+def upright_size(sample: Sample) -> tuple[int, int]:
+    """Width and height, from the header alone where that tells."""
+    with _reasons_for(sample), suppress(SyntaxError):
+        if sample.row is None:
+            with _open(sample.file) as file:
+                picture = open_picture(file, _format(file, sample.file.suffix))
+                # TIFF and HEIC give their upright size, and asking a PNG for absent Exif decodes it.
+                sideways = "exif" in picture.info and turn_upright(picture) in _SIDEWAYS
+                return picture.size[::-1] if sideways else picture.size
+    header = decode(sample, min_side_px=1, white_level=None).header
+    return header.width_px, header.height_px
+
+
+def _decode_crop(sample: Sample, crop: Edges, white_level: float | None) -> Decoded:
+    with _ONE_WHOLE_AT_A_TIME:  # Or every stream would decode the same picture.
+        whole = _decode_whole(*_version_of(sample), white_level)
+    image = cut_out(whole.image, crop)
+    return Decoded(image=image, header=replace(whole.header, width_px=image.width, height_px=image.height))
+
+
+def _version_of(sample: Sample) -> tuple[Path, int | None, object]:
+    status = sample.file.stat()
+    return sample.file, sample.row, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=2)
+def _decode_whole(file: Path, row: int | None, _: object, white_level: float | None) -> Decoded:
+    return decode(Sample(locator="", file=file, row=row), min_side_px=None, white_level=white_level)
+
+
+@lru_cache(maxsize=64)
+def _hash_of_whole(file: Path, row: int | None, _: object) -> str:
+    return content_hash(Sample(locator="", file=file, row=row))
 
 
 def _open(path: Path) -> BufferedReader:
@@ -208,6 +264,8 @@ def _reasons_for(sample: Sample) -> Iterator[None]:
 
 
 def _reason(error: Exception) -> str:
+    if isinstance(error, UnreadablePhotoError):
+        return error.reason
     if isinstance(error, RefusedError | DataError):
         return str(error).rstrip(".")
     if isinstance(error, FileNotFoundError | NotADirectoryError):

@@ -1,7 +1,7 @@
 """project.db: runs, their samples, each picture's side, corrections and test openings."""
 
 import sqlite3
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,10 +11,11 @@ import msgspec
 from safetensors.numpy import load, save
 
 from tellapart.project.corrections import Correction, CorrectionKey
+from tellapart.project.pictures import StoredPicture
 from tellapart.project.stored import StoredAnswers, StoredRun, StoredSample
 from tellapart.records.examined import Examined
 from tellapart.records.runs import AnyRun, Opening, Run, Settings
-from tellapart.records.samples import PhotoFacts, PhotoHeader, Sample, Side, SourceOptions
+from tellapart.records.samples import Edges, PhotoFacts, PhotoHeader, Sample, Side, SourceOptions
 from tellapart.records.scores import AnyScore, Score, TagsScore
 from tellapart.records.text import printable
 
@@ -165,13 +166,27 @@ class Database:
             ),
         )
 
-    def add_run(self, stored: StoredRun) -> None:
-        run, execute_many = stored.run, self._connection.executemany
-        execute_many(
+    def add_contents(self, pictures: Iterable[StoredSample | StoredPicture]) -> None:
+        """One that has a side keeps it."""
+        self._connection.executemany(
             "INSERT INTO contents VALUES (?, ?, ?) ON CONFLICT (hash) DO UPDATE SET side = "
             "coalesce(side, excluded.side)",
-            ((s.content, None if s.side == "left_out" else s.side, _json(s.header)) for s in stored.samples),
+            ((s.content, None if s.side == "left_out" else s.side, _json(s.header)) for s in pictures),
         )
+
+    def add_pictures(self, number: int, pictures: Sequence[StoredPicture]) -> None:
+        """The whole pictures of a run on boxes. Each keeps its side, whatever is cut from it later."""
+        self.add_contents(pictures)
+        self._connection.execute("REPLACE INTO pictures VALUES (?, ?)", (number, _json(pictures)))
+
+    def pictures(self, number: int) -> list[StoredPicture]:
+        """A final run has those of the run that it inherits from."""
+        record = self._one("SELECT record FROM pictures WHERE run = ?", number)
+        return msgspec.json.decode(record, type=list[StoredPicture])
+
+    def add_run(self, stored: StoredRun) -> None:
+        run, execute_many = stored.run, self._connection.executemany
+        self.add_contents(stored.samples)
         self._connection.execute(
             "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
             (
@@ -221,6 +236,7 @@ def _sample_row(stored: StoredSample) -> dict[str, object]:
         "content": stored.content,
         "locator": sample.locator,
         "array_row": sample.row,
+        "crop": sample.crop and _json(sample.crop),
         "path": stored.path,
         "labels": _json(sample.labels),
         "columns": _json(dict(sample.columns)),
@@ -240,6 +256,7 @@ def _stored_sample(row: sqlite3.Row, root: Path) -> StoredSample:
             locator=locator,
             file=root / (locator if row["array_row"] is None else locator.rpartition("#")[0]),
             row=row["array_row"],
+            crop=row["crop"] and msgspec.json.decode(row["crop"], type=Edges),
             labels=_labels(row["labels"]),
             columns=msgspec.json.decode(row["columns"]),
             group=row["given_group"],

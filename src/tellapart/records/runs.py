@@ -10,6 +10,7 @@ from tellapart.records.findings import Finding
 from tellapart.records.framing import Fit, Recipe, Region
 from tellapart.records.samples import Skipped, Task
 from tellapart.records.scores import AnyScore, Catch, CurvePoint, Scored
+from tellapart.records.search import SearchRun, SearchScore, SearchSettings
 from tellapart.records.tabular import Row, Tabular
 
 Effort: TypeAlias = Literal["quick", "standard", "best"]
@@ -93,6 +94,11 @@ class Opening(Scored, Generic[ScoreT]):
     score: ScoreT
     catches: tuple[Catch, ...] = ()
     """What the moved thresholds did on the test photos."""
+    search: SearchScore | None = None
+    """For a run on boxes, whose `score` is of crops."""
+
+    def rows(self) -> list[Row]:
+        return (self.search or self.score).rows()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,6 +146,10 @@ class Run(Tabular, Generic[ScoreT]):
     """Each group in turn, five folds in turn, or one fold. With one, `validation_similar` adds nothing."""
     trials: tuple[Trial, ...] = ()
     training: TrainingLog | None = None
+    windows: SearchSettings | None = None
+    """How it searches a picture, if it has a `no-target` class. The fast search's head is stored apart."""
+    search: SearchRun | None = None
+    """For a run on boxes. Its other scores and counts are then of crops."""
     surveyed_with: Recipe | None = None
     """The features that found its copies and groups, where those are not its own."""
 
@@ -148,7 +158,7 @@ class Run(Tabular, Generic[ScoreT]):
         return self.surveyed_with or self.recipe
 
     def rows(self) -> list[Row]:
-        return self.validation.rows()
+        return ((self.search and self.search.validation) or self.validation).rows()
 
 
 AnyRun: TypeAlias = Run[AnyScore]

@@ -22,18 +22,25 @@ def is_no_target(label: str) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class SearchSettings:
-    """What a model file remembers of the boxes that it learned from."""
+    """What a model file remembers of the objects that it learned from."""
 
     windows: tuple[tuple[float, float], ...]
     """Widths and heights: in pixels or, if `relative`, as shares of the root of a picture's area."""
     relative: bool
     """True for photos that are framed on their subject, whose size in pixels says nothing."""
-    exact_thresholds: dict[str, float]
+    from_boxes: bool
+    """False where the windows are only the sizes of the crops in class folders."""
+    exact_thresholds: dict[str, float] = field(default_factory=dict)
     """For each class, the probability from which an exact search reports an object."""
     thresholds: dict[str, float] = field(default_factory=dict)
     """The same for the fast search."""
     head: bytes | None = field(default=None, repr=False)
     """The fast search's head, as safetensors. A model without one searches exactly."""
+
+    @property
+    def own_thresholds(self) -> dict[str, float]:
+        """Those of the search that it does by default."""
+        return self.thresholds or self.exact_thresholds
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -125,6 +132,42 @@ class Search(Tabular):
     def rows(self) -> list[Row]:
         return [row for picture in self.pictures for row in picture.rows()]
 
+    def count_rows(self) -> list[Row]:
+        """One for each picture and class, zeros included."""
+        return [
+            {"path": picture.path, "label": label, "count": count}
+            for picture in self.pictures
+            for label, count in picture.counts.items()
+        ]
+
+    def coco(self) -> dict[str, list[Row]]:
+        """A COCO data set. Its `annotations` alone, which have a `score`, are COCO's form for results."""
+        numbered = list(enumerate(self.pictures, 1))
+        found = [(image, one) for image, picture in numbered for one in picture.found]
+        return {
+            "images": [
+                {"id": image, "file_name": one.path or "", "width": one.width_px, "height": one.height_px}
+                for image, one in numbered
+            ],
+            "categories": [{"id": number, "name": label} for number, label in enumerate(self.classes, 1)],
+            "annotations": [
+                {"id": number, "image_id": image, "category_id": self.classes.index(one.label) + 1}
+                | _coco_box(one)
+                for number, (image, one) in enumerate(found, 1)
+            ],
+        }
+
+
+def _coco_box(found: Found) -> Row:
+    left, top, right, bottom = found.box_xyxy
+    width, height = right - left, bottom - top
+    return {
+        "bbox": [left, top, width, height],
+        "area": width * height,
+        "iscrowd": 0,
+        "score": found.probability,
+    }
+
 
 @dataclass(frozen=True, kw_only=True)
 class ClassSearchScore:
@@ -169,6 +212,18 @@ class SearchScore(Tabular):
 
     def rows(self) -> list[Row]:
         return [msgspec.to_builtins(score) for score in self.classes]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchRun:
+    """What a run on boxes adds to the run on their crops."""
+
+    validation: SearchScore | None
+    """On held-out training pictures. None for a model that is too slow to try on them."""
+    training_pictures: int
+    test_pictures: int
+    boxes: dict[str, int]
+    """Of each class, in the training pictures."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tellapart.records.arrays import Floats, Ints, Mask
-from tellapart.records.samples import Box
+from tellapart.records.samples import Box, Edges
 
 Size = tuple[int, int]
 """A width and a height, in pixels."""
@@ -67,6 +67,9 @@ class Detections:
     def passing(self, thresholds: Floats) -> "Detections":
         return self.subset(self.probabilities >= thresholds[self.labels])
 
+    def at_least(self, probability: float) -> "Detections":
+        return self.subset(self.probabilities >= probability)
+
     def likeliest_first(self) -> "Detections":
         return self.subset(np.argsort(-self.probabilities, kind="stable"))
 
@@ -113,3 +116,13 @@ def jittered(boxes: Floats, spread: Floats | float, size: Size, rng: np.random.G
     half = sides(boxes) * np.exp(1.5 * growth) / 2
     middle = centres(boxes) + shift * sides(boxes)
     return within(np.hstack([middle - half, middle + half]), size)
+
+
+def whole_pixels(boxes: Floats) -> Floats:
+    """Halves all go up, so that no box loses its only pixel."""
+    return np.floor(boxes + 0.5)
+
+
+def edges_of(box: Floats) -> Edges:
+    left, top, right, bottom = map(int, whole_pixels(box))
+    return left, top, right, bottom

@@ -16,7 +16,6 @@ FLOOR = 0.05
 """A window under this is given up. A higher one may still gain once its box is fitted."""
 _FITS = 2
 _MISS, _HIT = 0.3, 0.7
-HIDDEN, STEPS, DROP = 96, 1500, 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,18 +58,18 @@ def window_examples(pooler: Pooler, boxes: Floats, marked: Marked, classes: int)
 
 def fit_window_head(examples: Examples, seed: int) -> Perceptron:
     classes = examples.targets.shape[1] - 4
-    return fit_perceptron(examples, probabilities=classes, hidden=HIDDEN, steps=STEPS, dropout=DROP, seed=seed)
+    return fit_perceptron(examples, probabilities=classes, steps=1400, dropout=0.15, seed=seed)
 
 
 def score_windows(head: Perceptron, pooler: Pooler, boxes: Floats) -> Floats:
-    """[boxes, classes]: each class's own probability, since objects of two classes can overlap."""
-    return np.asarray(expit(head(pooler.describe(boxes))[:, :-4]))
+    """[boxes, classes]: what is left of 1 is `no-target`'s."""
+    probabilities = expit(head(pooler.describe(boxes))[:, :-4])
+    return np.asarray(probabilities / np.maximum(probabilities.sum(1, keepdims=True), 1))
 
 
 def above(boxes: Floats, probabilities: Floats, floor: float) -> Detections:
     """Each window as its likeliest class, if that reaches `floor`."""
-    found = Detections(boxes, probabilities.argmax(1), probabilities.max(1).astype(float))
-    return found.subset(found.probabilities >= floor)
+    return Detections(boxes, probabilities.argmax(1), probabilities.max(1).astype(float)).at_least(floor)
 
 
 def fit_boxes(head: Perceptron, pooler: Pooler, boxes: Floats) -> Detections:
@@ -78,9 +77,11 @@ def fit_boxes(head: Perceptron, pooler: Pooler, boxes: Floats) -> Detections:
     for _ in range(_FITS):
         moves = head(pooler.describe(boxes))[:, -4:].clip(-1, 1)
         boxes = within(boxes + moves * np.tile(sides(boxes), 2), pooler.size)
-    return above(boxes, score_windows(head, pooler, boxes), FLOOR)
+    return above(boxes, score_windows(head, pooler, boxes), 0)
 
 
 def candidates(head: Perceptron, pooler: Pooler, windows: Iterable[Floats]) -> Detections:
     promising = (above(boxes, score_windows(head, pooler, boxes), FLOOR).boxes for boxes in windows)
-    return Detections.joined([fit_boxes(head, pooler, boxes) for boxes in promising if len(boxes)])
+    return Detections.joined([fit_boxes(head, pooler, boxes) for boxes in promising if len(boxes)]).at_least(
+        FLOOR
+    )

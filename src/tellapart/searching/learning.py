@@ -1,6 +1,6 @@
 """Fitting the fast search's head, and finding each training picture's objects without its help."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,14 +15,11 @@ from tellapart.searching.duplicates import without_duplicates
 from tellapart.searching.head import SearchHead, candidates, fit_window_head, window_examples
 from tellapart.searching.perceptron import Examples, Perceptron
 from tellapart.searching.pooling import Pooler, Scales
-from tellapart.searching.tiles import Tiling
-from tellapart.searching.windows import boxes_of, count_windows, shapes_of
+from tellapart.searching.tiles import Piece, Tiling
+from tellapart.searching.windows import boxes_of, count_windows
 
 _PATCHES = 80_000
 _WINDOWS = 40_000
-
-TileFeatures = Iterator[tuple[tuple[slice, slice], Floats]]
-"""Pieces of a feature map, each with its rows and columns in the whole."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,11 +30,11 @@ class Scene:
     scales: Scales
     grids: tuple[WindowGrid, ...]
     fold: int
-    features: Callable[[Tiling], TileFeatures]
+    features: Callable[[Tiling], Iterable[Piece]]
 
     @property
     def tilings(self) -> dict[int, Tiling]:
-        return self.scales.tilings(self.scales.levels(shapes_of(self.grids)).tolist())
+        return self.scales.tilings(self.grids)
 
 
 @dataclass(frozen=True)
@@ -79,10 +76,13 @@ def learn(
     examples = []
     for scene in scenes:
         examples.append(_patch_examples(scene, classes, each, rng))
-        progress("Reading pictures in tiles", len(examples), len(scenes))
+        progress("Choosing patches", len(examples), len(scenes))
     progress("Learning to search", 0, None)
     patch_heads = _fit_by_fold(patches.fit_patch_head, examples, folds, seed)
-    scored = [_Scored(scene, patch_maps(patch_heads[scene.fold], scene.tilings, scene.features)) for scene in scenes]
+    scored = [
+        _Scored(scene, patches.patch_maps(patch_heads[scene.fold], scene.tilings, scene.features))
+        for scene in scenes
+    ]
 
     each = max(_WINDOWS // (3 * len(scenes)), 8)
     examples = [one.examples(_first_windows(one.scene, each, rng), classes) for one in scored]
@@ -95,20 +95,8 @@ def learn(
         progress("Looking for false alarms", index + 1, len(scenes))
     progress("Learning from false alarms", 0, None)
     heads = _fit_by_fold(fit_window_head, examples, folds, seed)
-    held_out = list(in_streams(lambda one: one.candidates(heads[one.scene.fold]), scored))
+    held_out = list(in_streams(lambda one: without_duplicates(one.candidates(heads[one.scene.fold])), scored))
     return SearchHead(patches=patch_heads[None], windows=heads[None]), held_out
-
-
-def patch_maps(
-    head: Perceptron, tilings: Mapping[int, Tiling], features: Callable[[Tiling], TileFeatures]
-) -> dict[int, Floats]:
-    """Only the few scores of each patch are kept, never a whole picture's features."""
-    maps: dict[int, Floats] = {}
-    for level, tiling in tilings.items():
-        maps[level] = np.zeros((tiling.down.cells, tiling.across.cells, len(head.second_bias)), np.float32)
-        for place, piece in features(tiling):
-            maps[level][place] = patches.patch_scores(head, piece)
-    return maps
 
 
 def _fit_by_fold(
@@ -118,7 +106,9 @@ def _fit_by_fold(
     left_out = [*np.unique(folds).tolist(), None]
 
     def without(fold: int | None) -> Perceptron:
-        return fit(Examples.joined([part for part, own in zip(examples, folds) if own != fold]), seed)
+        return fit(
+            Examples.joined([part for part, own in zip(examples, folds, strict=True) if own != fold]), seed
+        )
 
     return dict(zip(left_out, in_streams(without, left_out), strict=True))
 

@@ -3,15 +3,18 @@
 Where it lies is what tells two touching objects from one large one.
 """
 
+from collections.abc import Callable, Iterable, Mapping
+
 import numpy as np
 from scipy.special import expit
 
 from tellapart.records.arrays import Floats, Ints
 from tellapart.searching.boxes import Marked, areas, centres, share_inside, sides
 from tellapart.searching.perceptron import Examples, Perceptron, fit_perceptron
+from tellapart.searching.tiles import Piece, Tiling
 
 _PLACES = 6
-HIDDEN, STEPS, DROP = 96, 600, 0.2
+"""Across and down within the box, how near its edge each way, and the box's width and height."""
 
 
 def patch_targets(marked: Marked, shape: tuple[int, int], classes: int) -> tuple[Floats, Floats]:
@@ -49,7 +52,7 @@ def choose_patches(targets: Floats, classes: int, each: int, rng: np.random.Gene
 
 def fit_patch_head(examples: Examples, seed: int) -> Perceptron:
     classes = examples.targets.shape[1] - _PLACES
-    return fit_perceptron(examples, probabilities=classes, hidden=HIDDEN, steps=STEPS, dropout=DROP, seed=seed)
+    return fit_perceptron(examples, probabilities=classes, steps=800, dropout=0.3, seed=seed)
 
 
 def patch_scores(head: Perceptron, feature_map: Floats) -> Floats:
@@ -58,6 +61,18 @@ def patch_scores(head: Perceptron, feature_map: Floats) -> Floats:
     present = expit(outputs[:, :-_PLACES])
     places = outputs[:, -_PLACES:] * present.max(1, keepdims=True)
     return np.hstack([present, places]).reshape(*feature_map.shape[:2], -1)
+
+
+def patch_maps(
+    head: Perceptron, tilings: Mapping[int, Tiling], features: Callable[[Tiling], Iterable[Piece]]
+) -> dict[int, Floats]:
+    """Only the few scores of each patch are kept, never a whole picture's features."""
+    maps: dict[int, Floats] = {}
+    for level, tiling in tilings.items():
+        maps[level] = np.zeros((tiling.down.cells, tiling.across.cells, len(head.second_bias)), np.float32)
+        for place, piece in features(tiling):
+            maps[level][place] = patch_scores(head, piece)
+    return maps
 
 
 def mirrored(scores: Floats) -> Floats:

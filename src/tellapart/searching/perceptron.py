@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from tellapart.records.arrays import Floats
 
+_HIDDEN = 96
 _BATCH = 256
 _RATE = 4e-3
 _DECAY = 0.1
@@ -42,16 +43,17 @@ class Perceptron:
 
 
 def fit_perceptron(
-    examples: Examples, *, probabilities: int, hidden: int, steps: int, dropout: float, seed: int
+    examples: Examples, *, probabilities: int, steps: int, dropout: float, seed: int
 ) -> Perceptron:
     """AdamW on log loss for the first `probabilities` outputs, and on Huber's loss for the others."""
     rng, (count, width) = np.random.default_rng(seed), examples.inputs.shape
     some = examples.inputs[:: max(1, count // 4000)].astype(np.float32)
     centre, spread = some.mean(0), some.std(0) + 0.1 * some.std(0).mean() + 1e-6
     outputs = examples.targets.shape[1]
-    shapes = [((width, hidden), width**-0.5), ((hidden,), 0), ((hidden, outputs), 0.01), ((outputs,), 0)]
+    shapes = [((width, _HIDDEN), width**-0.5), ((_HIDDEN,), 0), ((_HIDDEN, outputs), 0.01), ((outputs,), 0)]
     layers = [rng.normal(0, scale, shape).astype(np.float32) for shape, scale in shapes]
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
+    # Dropout's masks are drawn once and slid, since drawing them costs as much as a step.
     kept = (rng.random((2 * _BATCH, width)) >= dropout) / (spread * (1 - dropout))
     kept = kept.astype(np.float32)
     for step in range(1, steps + 1):

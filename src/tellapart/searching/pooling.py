@@ -1,19 +1,20 @@
 """Describing any box from the patch scores that all boxes share, with summed-area tables."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from tellapart.records.arrays import Floats, Ints
-from tellapart.records.search import SearchSettings
+from tellapart.records.search import SearchSettings, WindowGrid
 from tellapart.searching.boxes import Size, areas, sides
 from tellapart.searching.tiles import Tiling, root_area
+from tellapart.searching.windows import shapes_of
 
 # A box is cut in three each way, with a ring of cells around it that shows whether the object goes on.
 _CUTS = np.array([-0.3, 0, 0.3, 0.7, 1, 1.3])
-_USUAL_SPAN = 4
+_USUAL_SPAN = 5
 _LEAST_SPAN = 2.1
 _WHOLE_PICTURE_SPAN = 7 / 8
 _FINEST_CELL_PX = 2
@@ -45,10 +46,11 @@ class Scales:
         levels = np.floor(np.log2(cells_px / self.unit_px) + 1e-6)
         return np.asarray(np.minimum(levels, np.ceil(np.log2(self._coarsest_px / self.unit_px))), int)
 
-    def tilings(self, levels: Iterable[int]) -> dict[int, Tiling]:
+    def tilings(self, grids: Sequence[WindowGrid]) -> dict[int, Tiling]:
+        """Those that these windows need, by level."""
         return {
             level: Tiling.of(self.size, min(self.unit_px * 2.0**level, self._coarsest_px), self.tile_cells)
-            for level in sorted(set(levels))
+            for level in np.unique(self.levels(shapes_of(grids))).tolist()
         }
 
     @property

@@ -1,4 +1,4 @@
-"""AP50, precision, recall and the counting error, and the thresholds that do best by them."""
+"""AP50, precision, recall and the counting error, with intervals over groups of pictures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,8 +14,6 @@ from tellapart.searching.boxes import Detections, Marked, overlaps
 
 _RECALL_STEPS = np.linspace(0, 1, 101)
 _RESAMPLES = 1000
-_THRESHOLDS = np.arange(10, 100) / 100
-_MISS_COSTS = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,25 +66,23 @@ class Outcomes:
         return float(envelope[np.searchsorted(hits / boxes, _RECALL_STEPS)].mean())
 
 
-def _judge(found: Detections, truth: Marked) -> tuple[Floats, Mask]:
-    """Each detection in turn takes the free box that it overlaps most."""
+def match(found: Floats, truth: Marked) -> tuple[Mask, Mask, Mask]:
+    """Which of the found boxes are right, which are wrong, and which of the objects are missed.
+
+    They are of one class, the likeliest first. Each in turn takes the free object that it overlaps most.
+    """
     boxes = truth.objects.boxes
     free, right = np.ones(len(boxes), bool), np.zeros(len(found), bool)
     for index in range(len(found) if len(boxes) else 0):
-        overlap = overlaps(found.boxes[index : index + 1], boxes)[0] * free
+        overlap = overlaps(found[index : index + 1], boxes)[0] * free
         if overlap.max() >= 0.5:
             right[index], free[overlap.argmax()] = True, False
-    counted = right | ~truth.spares(found.boxes)
-    return found.probabilities[counted], right[counted]
+    return right, ~right & ~truth.spares(found), free
 
 
-def best_threshold(outcomes: Outcomes) -> float:
-    """The middle of those that make about the fewest mistakes. A miss counts as two false alarms,
-    since a false alarm is there to be seen and a miss is not."""
-    passes = outcomes.probabilities >= _THRESHOLDS[:, None]
-    costs = (passes & ~outcomes.right).sum(1) - _MISS_COSTS * (passes & outcomes.right).sum(1)
-    good = _THRESHOLDS[costs <= costs.min() + 0.02 * outcomes.boxes.sum()]
-    return float(good[(len(good) - 1) // 2])
+def _judge(found: Detections, truth: Marked) -> tuple[Floats, Mask]:
+    right, wrong, _ = match(found.boxes, truth)
+    return found.probabilities[right | wrong], right[right | wrong]
 
 
 def score_search(
@@ -98,7 +94,9 @@ def score_search(
     groups: Ints,
     measured_on: MeasuredOn,
 ) -> SearchScore | None:
-    """`found` includes what is under the thresholds. Classes with no box are left out, and None is all."""
+    """`found` includes what is under the thresholds. A class with no box is left out. None if all are."""
+    if not marked:
+        return None
     every = {label: Outcomes.of(found, marked, label) for label in range(len(classes))}
     every = {label: outcomes for label, outcomes in every.items() if outcomes.boxes.any()}
     if not every:
@@ -172,7 +170,9 @@ class _Counting:
     def interval_of_share(self, value: float) -> Interval:
         boxes = int(self._boxes.sum())
         alone = np.arange(boxes)
-        return rate(np.full(boxes, value), Dependence(groups=alone, known=alone, cross_validated=False)).interval
+        return rate(
+            np.full(boxes, value), Dependence(groups=alone, known=alone, cross_validated=False)
+        ).interval
 
     @property
     def _boxes(self) -> Ints:
@@ -182,7 +182,8 @@ class _Counting:
         outcomes = np.concatenate([np.arange(total) < hit for hit, total in zip(hits, totals, strict=True)])
         groups = np.repeat(self.groups, totals)
         return rate(
-            outcomes, Dependence(groups=groups, known=groups, cross_validated=self.measured_on == "validation")
+            outcomes,
+            Dependence(groups=groups, known=groups, cross_validated=self.measured_on == "validation"),
         )
 
 

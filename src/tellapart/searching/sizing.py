@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tellapart.records.arrays import Floats
+from tellapart.records.samples import PhotoHeader, Sample
+from tellapart.records.search import SearchSettings, is_no_target
 from tellapart.searching.boxes import Marked, Size, overlaps, sides
 from tellapart.searching.tiles import root_area
 
@@ -42,6 +44,15 @@ def window_shapes(
     )
     labels = np.concatenate([picture.objects.labels for picture in marked])
     return covering(shapes, 1 / np.bincount(labels)[labels])
+
+
+def windows_of_crops(samples: Sequence[Sample], headers: Sequence[PhotoHeader]) -> SearchSettings | None:
+    """For class folders with a `no-target` one: the sizes of the other folders' crops."""
+    is_object = [not any(map(is_no_target, sample.labels)) for sample in samples]
+    if all(is_object) or not any(is_object):
+        return None
+    shapes = np.array([(header.width_px, header.height_px) for header in headers], float)[is_object]
+    return SearchSettings(windows=covering(shapes, np.ones(len(shapes))), relative=False, from_boxes=False)
 
 
 def covering(shapes: Floats, weights: Floats) -> tuple[tuple[float, float], ...]:

@@ -10,6 +10,14 @@ from PIL import Image
 from tellapart.records.arrays import Floats, Pixels
 from tellapart.searching.boxes import Size
 
+TILES_VERSION = 1
+"""Part of the cache's key: raise it whenever the same picture would give other tiles."""
+
+Place = tuple[slice, slice]
+"""Rows and columns of a feature map."""
+Piece = tuple[Place, Floats]
+"""A part of a picture's feature map, and where in the whole it goes."""
+
 _PADDING_GREY = (128, 128, 128)
 _LEAST_SHARE_STRETCHED = 0.6
 
@@ -42,9 +50,9 @@ class Axis:
 class Tile:
     pixels: Pixels
     """[1, side, side, 3], as the network takes it at `framed`."""
-    kept: tuple[slice, slice]
+    kept: Place
     """The rows and columns of its feature map that are used."""
-    place: tuple[slice, slice]
+    place: Place
     """Where those go in the whole picture's map."""
 
 
@@ -67,6 +75,13 @@ class Tiling:
     def cells_per_px(self) -> Floats:
         """[4], to multiply boxes by."""
         return np.tile(np.array([self.across.cells, self.down.cells]) / self.size, 2)
+
+    def places(self) -> list[Place]:
+        return [
+            (slice(*rows[1:]), slice(*columns[1:]))
+            for rows in self.down.spans
+            for columns in self.across.spans
+        ]
 
     def tiles(self, picture: Image.Image, side_px: int) -> Iterator[Tile]:
         """Each is resized by itself, so the picture is never held at another scale."""

@@ -31,7 +31,9 @@ class Asked:
             )
         for width, height in self.windows:
             if min(width, height) < 1:
-                raise SettingError(f"--window is {width}×{height}, which holds nothing: give 1 pixel or more.")
+                raise SettingError(
+                    f"--window is {width}×{height}, which holds nothing: give 1 pixel or more."
+                )
 
 
 def plan(size: Size, asked: Asked, settings: SearchSettings | None, name: str) -> tuple[WindowGrid, ...]:
@@ -65,7 +67,9 @@ def boxes_of(grids: Sequence[WindowGrid]) -> Iterator[Floats]:
     """Every window, grid by grid and row by row, a few thousand at a time."""
     for grid in grids:
         for start in range(0, grid.count, _WINDOWS_AT_ONCE):
-            rows, columns = np.divmod(np.arange(start, min(start + _WINDOWS_AT_ONCE, grid.count)), grid.across)
+            rows, columns = np.divmod(
+                np.arange(start, min(start + _WINDOWS_AT_ONCE, grid.count)), grid.across
+            )
             left, top = np.round(columns * grid.stride_x_px), np.round(rows * grid.stride_y_px)
             yield np.stack([left, top, left + grid.width_px, top + grid.height_px], 1)
 

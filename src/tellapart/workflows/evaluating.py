@@ -2,29 +2,22 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from tellapart.auditing.copies import find_copies
-from tellapart.errors import DataError
+from tellapart.errors import DataError, SettingError
 from tellapart.learning.intervals import Dependence
-from tellapart.learning.partitions import firsts, repeats
 from tellapart.learning.scoring import score
 from tellapart.models.answering import TOP_SHOWN, prediction_from
 from tellapart.models.file_head import FileHead
 from tellapart.models.imagenet import spellings_of
 from tellapart.models.metadata import STATUSES, Metadata
-from tellapart.networks.cache import Cache
-from tellapart.networks.extractor import Extractor
 from tellapart.networks.runtime import check_device, check_device_name
 from tellapart.photos.names import name_key, quoted
 from tellapart.photos.sources import open_source
-from tellapart.photos.walking import is_project
 from tellapart.project.attributes import check_keys, values_by
-from tellapart.project.folder import open_project
 from tellapart.project.grouping import find_groups
 from tellapart.records.arrays import Ints
 from tellapart.records.examined import Examined
@@ -34,10 +27,13 @@ from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import Answers
 from tellapart.records.samples import PhotoSet, Sample
 from tellapart.records.scores import AnyScore
-from tellapart.workflows.examining import Examiner
+from tellapart.records.search import SearchEvaluation
+from tellapart.searching.windows import Asked
 from tellapart.workflows.loading import load
-from tellapart.workflows.remembering import Seen, recognise
+from tellapart.workflows.searching.evaluating import evaluate_on_boxes
+from tellapart.workflows.searching.running import Windows, asked_for
 from tellapart.workflows.settings import Names, PathLike, names, source_options
+from tellapart.workflows.unseen import unseen_photos
 
 
 def evaluate(
@@ -50,81 +46,54 @@ def evaluate(
     label_column: str | None = None,
     path_column: Names | None = None,
     tag_column: Names | None = None,
+    window: Windows | None = None,
+    stride: int | None = None,
+    exact: bool = False,
     device: Device = "auto",
     progress: Progress = no_progress,
-) -> Evaluation:
+) -> Evaluation | SearchEvaluation:
     """Score a project's model, or a model file, on a labelled set.
 
     Photos that the project trained on, and copies of them, are left out. Scoring its sealed photos
-    counts as opening the test set.
+    counts as opening the test set. On boxes, the pictures are searched, with `window`, `stride` and
+    `exact` as for `search`.
     """
     check_device_name(device)
     check_device(device)
-    loaded = load(model)
-    metadata, path, model_file = loaded.metadata, loaded.path, loaded.path.read_bytes()
-    del loaded
-    photo_set = open_source(
-        Path(source), source_options(root, label_column, path_column, tag_column), progress
-    )
+    loaded, asked = load(model), asked_for(window, stride)
+    options = source_options(root, label_column, path_column, tag_column)
+    photo_set = open_source(Path(source), options, progress)
     check_keys(photo_set.samples, (*names(group_by), *names(report_by)))
-    samples, unknown, notes = _in_the_models_terms(photo_set, metadata)
-
-    with ExitStack() as stack:
-        project = (
-            stack.enter_context(open_project(path.parent, progress)) if is_project(path.parent) else None
+    if photo_set.has_boxes:
+        if report_by:
+            raise SettingError("--report-by is for whole photos: evaluate each part of the boxes by itself.")
+        return evaluate_on_boxes(
+            loaded, photo_set, asked=asked, exact=exact, group_by=names(group_by), progress=progress
         )
-        number = project.number_of(path) if project else None
-        if not number:
-            samples, note = _without_a_project(samples)
-            notes.append(note)
-        extractor = Extractor(metadata.framing, model_file, weights=metadata.weights, device=device)
-        examiner = Examiner(extractor, stack.enter_context(Cache()), progress)
-        photos, skipped = examiner.examine(samples)
-        copies, truth = find_copies(photos), photos.truth(metadata.classes)
-        seen = (
-            recognise(photos, copies, project.database, number)
-            if project and number
-            else Seen.nothing(photos)
-        )
-
-        rows = np.flatnonzero(firsts(repeats(copies, truth)) & ~seen.trained)
-        if not truth[rows].any():
-            why = "the project trained on them" if seen.trained.any() else "none can be read and has a label"
+    if exact or asked != Asked():
+        raise SettingError(f"--window, --stride and --exact are for boxes, and '{source}' has none.")
+    metadata = loaded.metadata
+    samples, unknown, notes = in_the_models_terms(photo_set, metadata)
+    with unseen_photos(loaded, samples, metadata.classes, device, progress) as unseen:
+        if not unseen.photos.truth(metadata.classes).any():
+            why = "the project trained on them" if unseen.trained_on else "none can be read and has a label"
             raise DataError(f"No photo in '{source}' can be scored, since {why}: give other labelled photos.")
         result, predictions = _score(
-            photos.subset(rows), copies[rows], model_file, metadata, names(group_by), names(report_by)
+            unseen.photos, unseen.copies, loaded.file, metadata, names(group_by), names(report_by)
         )
-        look = None
-        if project and number and seen.sealed[rows].any():
-            look = project.database.add_look(number)
-            project.database.commit()
+        look, about_photos = unseen.count_look()
     return Evaluation(
         score=result,
         predictions=predictions,
-        trained_on=int(seen.trained.sum()),
+        trained_on=unseen.trained_on,
         unknown_labels=unknown,
         look=look,
-        skipped=(*photo_set.skipped, *skipped),
-        notes=(*photo_set.notes, *notes, *_what_was_scored(seen, rows, look)),
+        skipped=(*photo_set.skipped, *unseen.skipped),
+        notes=(*photo_set.notes, *notes, *about_photos),
     )
 
 
-def _what_was_scored(seen: Seen, rows: Ints, look: int | None) -> list[str]:
-    again = "" if look == 1 else ", and is a second look at it"
-    trained, related, sealed = seen.trained.sum(), seen.related[rows].sum(), seen.sealed[rows].sum()
-    notes = [
-        (trained, "Left out, because the project learned from them or from a copy: {:,} of the photos."),
-        (
-            (~seen.trained).sum() - len(rows),
-            "Copies count once, so the score passes over {:,} of the photos.",
-        ),
-        (related, "In one of your groups with training photos, which may flatter the score: {:,} photos."),
-        (sealed, f"These include sealed photos ({{:,}}), so this opened the test set{again}."),
-    ]
-    return [sentence.format(count) for count, sentence in notes if count]
-
-
-def _in_the_models_terms(
+def in_the_models_terms(
     photo_set: PhotoSet, metadata: Metadata
 ) -> tuple[list[Sample], dict[str, int], list[str]]:
     """The samples with labels spelt as the model spells them, and the labels that it does not know."""
@@ -150,16 +119,6 @@ def _in_the_models_terms(
         [s for s in samples if s.labels or metadata.task == "tags"],
         dict(unknown),
         notes if unknown else [],
-    )
-
-
-def _without_a_project(samples: list[Sample]) -> tuple[list[Sample], str]:
-    unsure = "A model file alone cannot tell which photos it learned from"
-    if test_side := [sample for sample in samples if sample.split == "test"]:
-        return test_side, f"{unsure}, so only the source's test side is scored."
-    return (
-        samples,
-        f"{unsure}. If any are here, the score is too high: give its project folder to leave them out.",
     )
 
 

@@ -19,6 +19,7 @@ from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import AnyRun, Opening
 from tellapart.records.scores import AnyScore, Catch
 from tellapart.workflows.reporting import answers_of, rewrite_report
+from tellapart.workflows.searching.evaluating import score_sealed
 from tellapart.workflows.settings import Names, PathLike, names
 from tellapart.workflows.standings import leans_in
 
@@ -36,7 +37,7 @@ def test(
             raise ProjectError(
                 f"'{opened.folder / MODEL}' is missing, or no run of this project wrote it: train again."
             )
-        opening = _open(opened, number, names(report_by))
+        opening = _open(opened, number, names(report_by), progress)
         if opening is None:
             raise ProjectError(
                 f"'{project}' has no sealed test photos, as its set was too small or --test-fraction was 0: "
@@ -48,7 +49,9 @@ def test(
 test.__test__ = False  # type: ignore[attr-defined]  # Or pytest collects it wherever it is imported.
 
 
-def _open(project: Project, number: int, report_by: tuple[str, ...]) -> Opening[AnyScore] | None:
+def _open(
+    project: Project, number: int, report_by: tuple[str, ...], progress: Progress
+) -> Opening[AnyScore] | None:
     """The only reader of a run's test answers. None if it has none."""
     database = project.database
     run = database.run(number)
@@ -63,9 +66,15 @@ def _open(project: Project, number: int, report_by: tuple[str, ...]) -> Opening[
     if run.test:
         return replace(run.test, score=replace(run.test.score, slices=result.slices))
 
+    search = score_sealed(project, tested, progress) if run.search else None
     now = datetime.now(UTC).replace(microsecond=0)
     opening = Opening(
-        run=tested, opened_at=now, look=database.add_look(tested), score=result, catches=catches
+        run=tested,
+        opened_at=now,
+        look=database.add_look(tested),
+        score=result,
+        catches=catches,
+        search=search,
     )
     database.add_opening(opening)
     database.commit()

@@ -29,6 +29,8 @@ from tellapart.records.findings import Finding
 from tellapart.records.runs import Answers, AnyRun, ClassCount, PhotoCounts, Run, Settings
 from tellapart.records.samples import SourceOptions
 from tellapart.records.scores import AnyScore, MeasuredOn
+from tellapart.records.search import SearchRun, SearchSettings
+from tellapart.searching.sizing import windows_of_crops
 from tellapart.workflows.correcting import excluded_by, relabel
 from tellapart.workflows.held_out import FoldHeads
 from tellapart.workflows.keeping import sealed_answers, stored_samples
@@ -56,11 +58,14 @@ class Recorder:
     settings: Settings
     extractor: Extractor
     findings: tuple[Finding, ...]
+    windows: SearchSettings | None = None
+    search: SearchRun | None = None
+    """Both are given for a run on boxes."""
 
     def ordinary(self, number: int, source: str, options: SourceOptions) -> Recorded:
         prepared, fit = self.prepared, self.fit
         samples = stored_samples(prepared, fit.folds, self.settings.group_by)
-        run = self._run(number, source, fingerprint(samples))
+        run = self.run(number, source, fingerprint(samples))
         model_file = assemble(run, fit.head, self.extractor)
         test, test_notes = sealed_answers(prepared, lambda rows: self._answer(model_file, rows))
         stored = StoredRun(
@@ -136,7 +141,7 @@ class Recorder:
         )
         return Recorded(stored=stored, model_file=model_file, heads=self.heads(parent.run))
 
-    def _run(self, number: int, source: str, data: str) -> AnyRun:
+    def run(self, number: int, source: str, data: str) -> AnyRun:
         prepared, fit, development, settings = self.prepared, self.fit, self.development, self.settings
         validation, network = self._score(fit.new_day, development.groups, "validation"), fit.head.network
         recipe = once_trained(development.recipe, settings.model) if network else development.recipe
@@ -174,6 +179,8 @@ class Recorder:
             held_out_by=fit.held_out_by,
             trials=fit.trials,
             training=fit.log,
+            windows=self.windows or windows_of_crops(prepared.training.samples, prepared.training.headers),
+            search=self.search,
             surveyed_with=None if prepared.training.recipe == recipe else prepared.training.recipe,
         )
 

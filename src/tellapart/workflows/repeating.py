@@ -25,6 +25,11 @@ from tellapart.workflows.workbench import Workbench
 def prepare_again(bench: Workbench, number: int) -> Prepared:
     """Whatever has happened to the source since. For a final run, as its parent had them."""
     database, run = bench.project.database, bench.project.database.run(number)
+    if run.search:
+        raise ProjectError(
+            f"Run {number} learned from boxes, and this works on whole photos only. To repeat it, or to try "
+            "another model on the same pictures, run `tellapart train` on the boxes again, with --model."
+        )
     parent = database.run(run.inherited_from) if run.inherited_from else run
     stored = database.samples(parent.number)
     photos = _examined(bench.surveyor(run.survey), located_now(stored, database), stored, run)

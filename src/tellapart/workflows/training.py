@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tellapart.models.choice import check_can_run
@@ -16,7 +17,9 @@ from tellapart.records.framing import Fit
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import AnyRun, Effort
 from tellapart.records.text import printable
+from tellapart.workflows.cluster.addresses import address_of
 from tellapart.workflows.inheriting import check_groups, current_choices, settle
+from tellapart.workflows.searching.training import train_on_boxes
 from tellapart.workflows.settings import (
     Names,
     PathLike,
@@ -49,10 +52,12 @@ def train(
     catch: Mapping[str, float] | None = None,
     corrections: PathLike | None = None,
     final: bool = False,
+    classes: Names | None = None,
     root: PathLike | None = None,
     label_column: str | None = None,
     path_column: Names | None = None,
     tag_column: Names | None = None,
+    ray: bool | str | None = None,
     progress: Progress = no_progress,
 ) -> AnyRun:
     """Train on a labelled set, and write `model.onnx`, `report.html` and `project.db` into `out`.
@@ -76,13 +81,14 @@ def train(
         "accept_at": accept_at,
         "catch": {label: float(recall) for label, recall in catch.items()} if catch else None,
     }
+    address = address_of(ray)
     check_out_folder(Path(out))
     with open_project(Path(out), progress, create=True) as project, Cache() as cache:
         before, options = current_choices(project)
         settings, notes = settle(asked, before, keep_all=final)
         check_settings(settings)
         check_can_run(settings, device)
-        given = source_options(root, label_column, path_column, tag_column)
+        given = replace(source_options(root, label_column, path_column, tag_column), classes=names(classes))
         options = overridden(options, vars(given)) if final else given
         photo_set = open_source(Path(source), options, progress)
         check_two_classes(photo_set.task, photo_set.names)
@@ -90,8 +96,20 @@ def train(
         check_keys(photo_set.samples, settings.report_by)
         catch_columns(settings.catch, photo_set.names)
 
-        bench = Workbench(project, cache, progress, device, started)
-        prepared = bench.prepare(photo_set, settings, None if corrections is None else Path(corrections))
+        bench = Workbench(project, cache, progress, device, started, address)
+        table, name = None if corrections is None else Path(corrections), printable(str(source))
+        if photo_set.has_boxes:
+            return train_on_boxes(
+                bench,
+                photo_set,
+                settings,
+                source=name,
+                options=options,
+                decisions=table,
+                final=final,
+                notes=notes,
+            )
+        prepared = bench.prepare(photo_set, settings, table)
         recorder = bench.learn(prepared, settings)
-        recorded = recorder.ordinary(bench.next_number(), printable(str(source)), options)
+        recorded = recorder.ordinary(bench.next_number(), name, options)
         return bench.publish(prepared, bench.finalised(recorder, recorded) if final else recorded, notes)

@@ -102,4 +102,4 @@ def _sides(root: Path, config: dict[str, Any]) -> dict[Path, Split]:
 
 def _lines(file: Path) -> list[str]:
     data = file.read_bytes()
-    return (data and UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or "").splitlines()
+    return (UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or "").splitlines() if data else []
