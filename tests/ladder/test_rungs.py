@@ -98,7 +98,7 @@ def test_colours_are_the_shares_of_mostly_blue_and_mostly_green_pixels(tmp_path)
 
 
 def test_choosing_k_does_not_lift_shuffled_labels_above_chance(photos, tmp_path):
-    files, gains = sorted(photos.glob("*/*.png")), []
+    files, scores = sorted(photos.glob("*/*.png")), []
     for seed in range(4):
         labels = np.random.default_rng(seed).permutation(len(files)) % 2
         table = tmp_path / "labels.csv"
@@ -107,9 +107,9 @@ def test_choosing_k_does_not_lift_shuffled_labels_above_chance(photos, tmp_path)
         )
         run = tellapart.train(table, tmp_path / str(seed), model="pixel-knn", test_fraction=0)
         assert len(run.trials) == 26
-        assert run.validation.interval[0] < 0.5
-        gains.append(max(trial.score for trial in run.trials) - run.validation.value)
-    assert np.mean(gains) > 0.02
+        scores.append((run.validation.value, max(trial.score for trial in run.trials)))
+    claimed, peak = np.mean(scores, axis=0)
+    assert claimed < min(0.55, peak - 0.02)
 
 
 def test_a_large_set_needs_no_pretrained_network(photos, tmp_path, monkeypatch):
