@@ -19,7 +19,15 @@ from processes import print_table
 import tellapart
 
 # What undoes each of Exif's orientations 2 to 8.
-STORED = "FLIP_LEFT_RIGHT ROTATE_180 FLIP_TOP_BOTTOM TRANSPOSE ROTATE_90 TRANSVERSE ROTATE_270".split()
+STORED = [
+    "FLIP_LEFT_RIGHT",
+    "ROTATE_180",
+    "FLIP_TOP_BOTTOM",
+    "TRANSPOSE",
+    "ROTATE_90",
+    "TRANSVERSE",
+    "ROTATE_270",
+]
 
 
 def store_turned(photos: list[Path], folder: Path) -> None:

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import tellapart
 from tellapart.models.metadata import Metadata, Thresholds
+from tellapart.networks.framing import add_framing
 from tellapart.networks.graph import FLOAT, INT64, UINT8, Graph
 from tellapart.records.framing import WHOLE_PHOTO, Framing, Recipe, View
 
@@ -28,19 +29,21 @@ def exported(model, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def colour_model(tmp_path_factory):
-    """Makes a model file that is quick to open: each of three tags is the brightness of one channel."""
+    """Makes a model file that is quick to open: each of three scores is the brightness of one channel."""
 
-    def make(tags=("red", "green", "blue"), network="colours", **fields):
+    def make(tags=("red", "green", "blue"), task="tags", network="colours", **fields):
         graph = Graph()
-        pixels = graph.op("Cast", graph.input("image", (UINT8, ["height", "width", 3])), to=FLOAT)
-        means = graph.op("ReduceMean", pixels, graph.ints([0, 1]), keepdims=0)
+        view = View(network=network, framing=Framing(side_px=32, fit="stretch", region=WHOLE_PHOTO))
+        image = graph.input("image", (UINT8, ["height", "width", 3]))
+        pixels = graph.op("Cast", add_framing(graph, image, view.framing, name="framed"), to=FLOAT)
+        means = graph.op("ReduceMean", pixels, graph.ints([0, 1, 2]), keepdims=0)
         scaled = graph.op("Div", graph.op("Sub", means, graph.floats(128)), graph.floats(32))
         logits = graph.op("Unsqueeze", scaled, graph.ints([0]), name="logits")
-        graph.op("Sigmoid", graph.op("Squeeze", logits, graph.ints([0])), name="probabilities")
+        decision = "Sigmoid" if task == "tags" else "Softmax"
+        graph.op(decision, graph.op("Squeeze", logits, graph.ints([0])), name="probabilities")
         graph.op("Identity", graph.ints(1), name="status")
-        view = View(network=network, framing=Framing(side_px=32, fit="stretch", region=WHOLE_PHOTO))
         metadata = Metadata(
-            task="tags",
+            task=task,
             classes=tags,
             framing=Recipe(views=(view,), white_level=None),
             thresholds=Thresholds(accept_at=0.9, unfamiliar_beyond=None, leans={}),

@@ -163,6 +163,19 @@ def test_a_dropped_folder_is_walked_and_only_a_page_of_it_is_drawn(colours, nois
     expect(page.locator("#chosen [data-path]")).to_have_text("trip/day/24.png")
 
 
+def test_a_touch_screen_is_offered_its_camera(colours, noise, tmp_path):
+    page = colours.page
+    session = page.context.new_cdp_session(page)
+    session.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Take a photo").click()
+    assert chooser.value.element.get_attribute("capture") == "environment"
+    Image.fromarray(noise).save(tmp_path / "taken.jpg")
+    chooser.value.set_files(tmp_path / "taken.jpg")
+    expect(page.locator("#chosen [data-path]")).to_have_text("taken.jpg")
+    session.detach()
+
+
 def test_the_answer_and_heatmap_are_pythons(shapes, model, new_photos):
     photo = new_photos / "triangle/0.png"
     (row,) = shapes.label([photo])

@@ -27,7 +27,7 @@ _MISTAKES: dict[str, Callable[[Pixels], Pixels]] = {
 
 
 def port_check(model: Model) -> tuple[bytes, Expected]:
-    """A PNG and its answer. A model may be sure of one picture however it is mangled, so several are tried."""
+    """A PNG and its answer. A model may be sure of one picture however mangled, so several are tried."""
     tried = []
     for seed in range(_PICTURES_AT_MOST):
         pixels = _draw(np.random.default_rng(seed))

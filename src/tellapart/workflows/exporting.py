@@ -21,6 +21,7 @@ from tellapart.workflows.settings import PathLike
 
 _PICTURE, _ANSWER = "check.png", "check.json"
 _MARK_WITHIN_BYTES = 200
+_HEAVY_BYTES = 100e6
 
 
 def export(model: PathLike | Model, *, web: PathLike | None = None, check: PathLike | None = None) -> Export:
@@ -74,6 +75,8 @@ def _page(model: Model, picture: bytes, expected: Expected, notes: list[str]) ->
         file, method = with_heatmap(file, model.metadata), tracer.method
     else:
         notes.append("The page shows no heatmap, since this model's takes too long for a browser.")
+    if len(file) > _HEAVY_BYTES:
+        notes.append("A browser needs about eight times this model's size in memory, which a phone may lack.")
     return classifier_page(file, model.metadata, method, picture, expected).encode()
 
 
@@ -87,7 +90,7 @@ def _check_for_a_page(model: Model) -> None:
             "This nearest-neighbour model holds a small copy of every training photo, and a page never "
             "holds those: export another model, or use `tellapart serve`."
         )
-    check_fits(model.path.stat().st_size)
+    check_fits(len(model.file))
 
 
 def _check_page(page: Path) -> None:
