@@ -15,11 +15,13 @@ from tellapart.errors import ProjectError, StorageError
 from tellapart.photos.walking import PROJECT_DATABASE, is_project
 from tellapart.project.database import Database
 from tellapart.project.layout import MODEL
+from tellapart.project.ledger import Ledger
 from tellapart.project.migrating import connect
 from tellapart.records.progress import Progress
 from tellapart.storage import DRAFT_PATTERN, explaining_failure
 
 _LOCK = ".lock"
+_WRITER_WAIT_S = 60  # The studio writes its decisions without the lock, beside a run.
 _LEFT_BY_THE_SYSTEM = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
@@ -27,6 +29,7 @@ _LEFT_BY_THE_SYSTEM = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
 class Project:
     folder: Path
     database: Database
+    ledger: Ledger
 
     def number_of(self, model_file: Path) -> int | None:
         """The run that wrote this file. Going by the file itself, a kill cannot leave the two at odds."""
@@ -62,8 +65,9 @@ def open_project(folder: Path, progress: Progress, *, create: bool = False) -> I
         with _locked(folder, progress):
             new = not path.exists()
             try:
-                with _explained(path), closing(connect(path)) as connection:
-                    yield Project(folder, Database(connection))
+                with explaining_database(path), closing(connect(path)) as connection:
+                    connection.execute(f"PRAGMA busy_timeout = {_WRITER_WAIT_S * 1000}")
+                    yield Project(folder, Database(connection), Ledger(connection))
             except BaseException:
                 if new and _holds_only(folder, {PROJECT_DATABASE}):
                     path.unlink(missing_ok=True)
@@ -75,12 +79,24 @@ def open_project(folder: Path, progress: Progress, *, create: bool = False) -> I
                 folder.rmdir()
 
 
+def connect_beside(folder: Path) -> sqlite3.Connection:
+    """A connection that takes no lock on the folder, for short transactions from one thread at a time."""
+    path = folder / PROJECT_DATABASE
+    with explaining_failure(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not all(os.access(place, os.W_OK) for place in (folder, path) if place.exists()):
+        raise StorageError(f"Cannot write '{path}': copy the project to a folder where you may write.")
+    with explaining_database(path):
+        connect(path).close()
+        return sqlite3.connect(path, timeout=_WRITER_WAIT_S, check_same_thread=False)
+
+
 def _holds_only(folder: Path, names: set[str]) -> bool:
     return {entry.name for entry in folder.iterdir()} <= names | _LEFT_BY_THE_SYSTEM
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explaining_database(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:

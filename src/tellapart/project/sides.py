@@ -48,7 +48,9 @@ def assign_sides(
     remembered: Sequence[Side | None],
     settings: Settings,
 ) -> Sides:
+    """With no `classes`, the photos have no labels yet, and a share of them all is sealed."""
     was_train, was_test = (np.array([side == name for side in remembered]) for name in ("train", "test"))
+    was_train |= ~was_test & np.array([not sample.scores for sample in photos.samples], bool)
     given_test = np.array([sample.split == "test" for sample in photos.samples])
     new = ~(was_train | was_test)
     sealing = settings.test_fraction > 0 and new.any() and not given_test.any()
@@ -105,12 +107,13 @@ def _seal(
     truth: Mask, classes: Sequence[str], grouping: Grouping, undecided: Mask, test: Mask, settings: Settings
 ) -> tuple[Mask, list[str]]:
     """Which of the undecided photos join the test set."""
+    truth = truth if classes else with_untagged(truth)
     groups, counted = grouping.groups, firsts(repeats(grouping.links["copies"], truth))
     spare = can_spare_test_photos(truth, groups, counted)
     small = list(compress(classes, ~spare))
     too_few = f"under {FEWEST_PHOTOS_TO_TEST} photos or under {FEWEST_GROUPS_TO_TEST} groups"
     # Photos of one class alone could not show that a model tells classes apart.
-    if spare.mean() < 0.5 or (spare.sum() < 2 and (truth.sum(1) == 1).all()):
+    if spare.mean() < 0.5 or (len(classes) > 1 and spare.sum() < 2 and (truth.sum(1) == 1).all()):
         note = (
             f"No test set was sealed, because {quoted(small)} {'has' if len(small) == 1 else 'have'} "
             f"{too_few}: add photos from other "

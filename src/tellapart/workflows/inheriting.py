@@ -9,6 +9,7 @@ from tellapart.models.ladder import read_settings, rung_of
 from tellapart.photos.names import name_key, quoted
 from tellapart.project.attributes import check_keys
 from tellapart.project.folder import Project
+from tellapart.project.ledger import Setup
 from tellapart.records.runs import Settings
 from tellapart.records.samples import Sample, SourceOptions
 from tellapart.wording import listed
@@ -20,10 +21,11 @@ _SHAPE_THE_MODEL = ("model", "effort", *_BELONG_TO_A_RUNG, "region", "white_leve
 
 
 def current_choices(project: Project | None) -> tuple[Settings, SourceOptions]:
-    """Those of the project's current run, or the defaults."""
+    """Those of the project's current run, or those that the studio was started with, or the defaults."""
     number = project and (project.chosen_number() or project.database.last_number())
     if not project or not number:
-        return Settings(), SourceOptions()
+        setup = (project and project.ledger.setup()) or Setup()
+        return setup.settings, setup.options
     return project.database.run(number).settings, project.database.source_options(number)
 
 

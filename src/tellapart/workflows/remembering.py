@@ -8,6 +8,7 @@ import numpy as np
 from tellapart.auditing.copies import copies_by_pixels
 from tellapart.project.database import Database
 from tellapart.project.grouping import given_groups
+from tellapart.project.ledger import Ledger
 from tellapart.records.arrays import Ints, Mask
 from tellapart.records.examined import Examined
 from tellapart.records.samples import Side
@@ -49,12 +50,14 @@ def recognise(photos: Examined, copies: Ints, database: Database, number: int) -
 
 
 def remembered_sides(photos: Examined, database: Database | None) -> list[Side | None]:
-    """Each photo's side, or None for a new photo.
+    """Each photo's side, or None for a new photo. One that came in through the studio got its side then.
 
     A photo that was converted, resized or edited takes the side of the vanished one that it replaces.
     """
     sides = database.sides() if database else {}
     vanished = {content: sides[content] for content in sides.keys() - set(photos.hashes)}
+    if database:
+        sides = Ledger(database._connection).sides() | sides
     new = photos.subset(np.array([content not in sides for content in photos.hashes]))
     if database and vanished and new:
         at_place = {

@@ -9,7 +9,6 @@ from tellapart.models.choice import check_can_run
 from tellapart.models.labels import check_two_classes
 from tellapart.models.ladder import model_name
 from tellapart.networks.cache import Cache
-from tellapart.photos.sources import open_source
 from tellapart.project.attributes import check_keys
 from tellapart.project.folder import check_out_folder, open_project
 from tellapart.records.experiments import Device, SettingValue
@@ -18,6 +17,7 @@ from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import AnyRun, Effort
 from tellapart.records.text import printable
 from tellapart.workflows.cluster.addresses import address_of
+from tellapart.workflows.collecting import is_itself, keep_source, open_for, source_of
 from tellapart.workflows.inheriting import check_groups, current_choices, settle
 from tellapart.workflows.searching.training import train_on_boxes
 from tellapart.workflows.settings import (
@@ -64,6 +64,7 @@ def train(
 
     The options are those of `tellapart train`. One that is left out has its default from `Settings`
     or, for `group_by` and with `final`, the value that it had in the project's current run.
+    With `out` itself as the source, the project is trained again as it was, on its photos as they are now.
     """
     started = time.perf_counter()
     asked = {
@@ -85,19 +86,21 @@ def train(
     check_out_folder(Path(out))
     with open_project(Path(out), progress, create=True) as project, Cache() as cache:
         before, options = current_choices(project)
-        settings, notes = settle(asked, before, keep_all=final)
+        again, place = final or is_itself(project, Path(source)), source_of(project, Path(source))
+        settings, notes = settle(asked, before, keep_all=again)
         check_settings(settings)
         check_can_run(settings, device)
         given = replace(source_options(root, label_column, path_column, tag_column), classes=names(classes))
-        options = overridden(options, vars(given)) if final else given
-        photo_set = open_source(Path(source), options, progress)
+        options = overridden(options, vars(given)) if again else given
+        photo_set = open_for(project, place, options, progress)
         check_two_classes(photo_set.task, photo_set.names)
         check_groups(photo_set.samples, settings, asked=bool(group_by))
         check_keys(photo_set.samples, settings.report_by)
         catch_columns(settings.catch, photo_set.names)
 
         bench = Workbench(project, cache, progress, device, started, address)
-        table, name = None if corrections is None else Path(corrections), printable(str(source))
+        table = None if corrections is None else Path(corrections)
+        name = printable(str(source if place == Path(source) else place or photo_set.root))
         if photo_set.has_boxes:
             return train_on_boxes(
                 bench,
@@ -112,4 +115,6 @@ def train(
         prepared = bench.prepare(photo_set, settings, table)
         recorder = bench.learn(prepared, settings)
         recorded = recorder.ordinary(bench.next_number(), name, options)
-        return bench.publish(prepared, bench.finalised(recorder, recorded) if final else recorded, notes)
+        run = bench.publish(prepared, bench.finalised(recorder, recorded) if final else recorded, notes)
+        keep_source(project, place, options, photo_set.task)
+        return run

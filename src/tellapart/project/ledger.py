@@ -1,0 +1,175 @@
+"""The studio's part of project.db: batches of new photos, the labels that people gave them, and names."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
+
+import msgspec
+
+from tellapart.photos.names import natural_key
+from tellapart.records.predictions import Status
+from tellapart.records.runs import Settings
+from tellapart.records.samples import Side, Skipped, SourceOptions, Task
+from tellapart.records.text import printable
+
+Asked: TypeAlias = Literal["hand", "doubt", "check", "random"]
+"""Picked by the user, doubted by a model, drawn from a batch's accepted photos, or drawn from all."""
+Labels: TypeAlias = tuple[str, ...]
+Record = TypeVar("Record")
+
+_LABELS = msgspec.json.Decoder(Labels)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    source: Path | None = None
+    """The labelled set, if the project has one."""
+    options: SourceOptions = field(default_factory=SourceOptions)
+    settings: Settings = field(default_factory=Settings)
+    task: Task = "classes"
+    """These two hold until a run or a source says otherwise."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    number: int
+    root: Path
+    added_at: datetime
+    skipped: tuple[Skipped, ...] = ()
+    sorted_by: int | None = None
+    """The run whose answers its photos have."""
+
+
+class Answer(NamedTuple):
+    labels: Labels
+    probability: float
+    status: Status
+
+
+class Arrival(NamedTuple):
+    batch: int
+    content: str
+    locator: str
+    side: Side
+    answer: Answer | None = None
+
+
+class Label(NamedTuple):
+    labels: Labels | None
+    exclude: bool
+    asked: Asked
+
+
+class Rename(NamedTuple):
+    old: str
+    new: str
+    after_run: int
+
+
+class Ledger:
+    """Writes take effect when the connection commits."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def setup(self) -> Setup | None:
+        row = self._connection.execute("SELECT record FROM setup").fetchone()
+        return _decoded(row[0], Setup) if row else None
+
+    def batches(self) -> list[Batch]:
+        rows = self._connection.execute("SELECT record FROM batches ORDER BY number")
+        return [_decoded(record, Batch) for (record,) in rows]
+
+    def arrivals(self) -> list[Arrival]:
+        """By batch, then by content."""
+        decode = msgspec.json.Decoder(Answer).decode
+        rows = self._connection.execute(
+            "SELECT batch, content, locator, side, answer FROM arrivals ORDER BY batch, content"
+        )
+        return [
+            Arrival(batch, content, at, side, said and decode(said))
+            for batch, content, at, side, said in rows
+        ]
+
+    def sides(self) -> dict[str, Side]:
+        """Those given on arrival, by content hash."""
+        return dict(self._connection.execute("SELECT content, side FROM arrivals"))
+
+    def labels(self) -> dict[str, Label]:
+        rows = self._connection.execute("SELECT content, labels, exclude, asked FROM labels")
+        return {
+            content: Label(labels and _LABELS.decode(labels), bool(exclude), asked)
+            for content, labels, exclude, asked in rows
+        }
+
+    def classes(self) -> dict[int, str]:
+        """By position."""
+        return dict(self._connection.execute("SELECT position, name FROM classes ORDER BY position"))
+
+    def renames(self) -> list[Rename]:
+        rows = self._connection.execute("SELECT old, new, after_run FROM renames ORDER BY number")
+        return [Rename(*row) for row in rows]
+
+    def last_places(self, contents: Iterable[str], root: Path) -> list[tuple[str, str, Labels]]:
+        """The content, locator and labels that these pictures last had in a run on the set at `root`."""
+        rows = self._connection.execute(
+            "SELECT content, locator, labels, max(run) FROM samples JOIN runs ON run = number "
+            "WHERE root = ? AND content IN (SELECT value FROM json_each(?)) GROUP BY content",
+            (_text_of(root), encoded(list(contents))),
+        )
+        return [(content, locator, _LABELS.decode(labels)) for content, locator, labels, _ in rows]
+
+    def models_in_turn(self, most: int) -> list[int]:
+        """The runs that have been the project's model, the latest first. Early releases chose every run."""
+        rows = self._connection.execute(
+            "SELECT number FROM runs WHERE chosen OR NOT EXISTS (SELECT 1 FROM runs AS earlier "
+            "WHERE earlier.chosen AND earlier.number < runs.number) "
+            "ORDER BY chosen DESC, number DESC LIMIT ?",
+            [most],
+        )
+        return [number for (number,) in rows]
+
+    def runs_stamp(self) -> object:
+        """Changes when another run is chosen, or the test set is opened."""
+        query = "SELECT max(chosen), (SELECT count(record) FROM openings) FROM runs"
+        return self._connection.execute(query).fetchone()
+
+    def put_setup(self, setup: Setup) -> None:
+        self._connection.execute("REPLACE INTO setup VALUES (1, ?)", [encoded(setup)])
+
+    def put_batch(self, batch: Batch, arrivals: Iterable[Arrival] = ()) -> None:
+        self._connection.execute("REPLACE INTO batches VALUES (?, ?)", (batch.number, encoded(batch)))
+        self._connection.executemany(
+            "REPLACE INTO arrivals VALUES (?, ?, ?, ?, ?)",
+            ((*arrival[:4], arrival.answer and encoded(arrival.answer)) for arrival in arrivals),
+        )
+
+
+def renaming(names: Iterable[str], renames: Iterable[Rename], *, from_run: int = 0) -> dict[str, str]:
+    """What each of a source's or a run's names is called now."""
+    now = {name: name for name in names}
+    for old, new, after_run in renames:
+        if after_run >= from_run:
+            now = {name: new if called == old else called for name, called in now.items()}
+    return now
+
+
+def renamed(labels: Labels, now: Mapping[str, str]) -> Labels:
+    """Two tags that were merged become one."""
+    names = {now.get(label, label) for label in labels}
+    return tuple(sorted(names, key=natural_key) if len(names) > 1 else names)
+
+
+def encoded(value: object) -> str:
+    return msgspec.json.encode(value, enc_hook=_text_of).decode()
+
+
+def _text_of(path: Path) -> str:
+    return printable(str(path.absolute()))
+
+
+def _decoded(text: str, kind: type[Record]) -> Record:
+    return msgspec.json.decode(text, type=kind, dec_hook=lambda _, path: Path(path))

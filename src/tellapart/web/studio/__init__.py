@@ -1,0 +1,1 @@
+"""The studio's server. Its page is in `static`."""

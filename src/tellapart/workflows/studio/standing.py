@@ -1,0 +1,116 @@
+"""How every photo stands, given the decisions so far."""
+
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import chain, compress
+
+import numpy as np
+
+from tellapart.errors import DataError
+from tellapart.learning.asking import Guide
+from tellapart.project.corrections import correction_for
+from tellapart.project.folder import Project
+from tellapart.project.ledger import Answer, Labels, renamed, renaming
+from tellapart.records.arrays import Mask
+from tellapart.records.samples import Sample
+from tellapart.workflows.studio.history import History
+
+
+class Standing:
+    """Read afresh after each change, and never changed itself. Lists and masks have an entry for each row."""
+
+    def __init__(self, project: Project, history: History) -> None:
+        self.history, self.catalogue = history, history.catalogue
+        self.renames, self.first_labels = project.ledger.renames(), project.ledger.labels()
+        self.corrections, self.named = project.database.corrections(), project.ledger.classes()
+        photos, source = self.catalogue.photos, self.catalogue.holdings.source
+        # Without its source, a project still has its classes.
+        names = source.names if source else sorted({label for p in photos for label in p.sample.labels})
+        now = renaming(names, self.renames)
+        called = cache(lambda labels: renamed(labels, now))
+
+        self.given: list[Labels | None] = [called(p.sample.labels) if p.in_source else None for p in photos]
+        """The source's labels, or the first that a person gave."""
+        self.excluded, self.passed, self.corrected = np.zeros((3, len(photos)), bool)
+        self._read_first_labels()
+        self.labels = list(self.given)
+        self._read_corrections()
+        self.labelled = np.array([labels is not None for labels in self.labels], bool)
+        self.confirmed = self.corrected | (~self.catalogue.in_source & (self.labelled | self.excluded))
+        self.shown = ~history.sealed & ~self.excluded
+        self.open = self.catalogue.present & ~self.labelled & ~self.excluded & ~self.passed
+        """Those that a question may be about, sealed or not."""
+        self.usable = history.training & self.catalogue.present & ~self.excluded
+        """Those that a model may pick."""
+        in_use = sorted(set(chain.from_iterable(filter(None, dict.fromkeys(self.labels)))))
+        self.classes = tuple(dict.fromkeys([*now.values(), *self.named.values(), *in_use]))
+
+    def row_of(self, photo_id: str) -> int:
+        """The sealed photos of a source have no id, since nothing is ever asked about them."""
+        row = self.catalogue.row_of.get(photo_id)
+        if row is None or (self.history.sealed[row] and self.catalogue.in_source[row]):
+            raise UnknownPhotoError("This project has no such photo: reload the page.")
+        return row
+
+    def as_given(self, row: int) -> Sample:
+        """As a run's `PhotoSet` has it, which is how corrections know it."""
+        return replace(self.catalogue.photos[row].sample, labels=self.given[row] or ())
+
+    def called_now(self, labels: Labels, run: int) -> Labels:
+        """What a run's labels are called today."""
+        return renamed(labels, renaming(labels, self.renames, from_run=run)) if self.renames else labels
+
+    @cached_property
+    def truth(self) -> Mask:
+        """[rows, classes]"""
+        kinds = {labels: kind for kind, labels in enumerate(dict.fromkeys([None, *self.labels]))}
+        column = {name: index for index, name in enumerate(self.classes)}
+        table = np.zeros((len(kinds), len(column)), bool)
+        for labels, kind in kinds.items():
+            table[kind, [column[label] for label in labels or ()]] = True
+        return table[np.array([kinds[labels] for labels in self.labels], int)]
+
+    @cached_property
+    def guide(self) -> Guide:
+        rows = np.flatnonzero(self.usable & self.labelled)
+        return Guide(self.catalogue.points[rows], self.truth[rows], self.catalogue.task)
+
+    @cached_property
+    def doubted(self) -> dict[int, Answer]:
+        """The open photos that a run was unsure of or found unfamiliar, the least sure first."""
+        runs = {batch.number: batch.sorted_by or 0 for batch in self.history.batches}
+        asking = self.open & self.usable
+        latest = {
+            row: answer._replace(labels=self.called_now(answer.labels, runs[batch]))
+            for row, (batch, answer) in self.history.doubts.items()
+            if asking[row]
+        }
+        return dict(sorted(latest.items(), key=lambda item: item[1].probability))
+
+    def guesses(self, rows: list[int]) -> dict[int, Labels]:
+        """The guide's, for those of `rows` that are unlabelled and not sealed."""
+        rows = [row for row in rows if self.usable[row] and not self.labelled[row]]
+        if not rows or not self.guide.ready:
+            return {}
+        guesses = self.guide.guesses(self.catalogue.points[rows])
+        return {row: tuple(compress(self.classes, guess)) for row, guess in zip(rows, guesses, strict=True)}
+
+    def _read_first_labels(self) -> None:
+        for content, (labels, exclude, _) in self.first_labels.items():
+            for row in self.catalogue.rows_of.get(content, ()):
+                if not self.catalogue.photos[row].in_source:
+                    self.given[row], self.excluded[row] = labels, exclude
+                    self.passed[row] = labels is None and not exclude
+
+    def _read_corrections(self) -> None:
+        for content in {key.content for key in self.corrections}:
+            for row in self.catalogue.rows_of.get(content, ()):
+                if self.given[row] is None or self.history.sealed[row]:
+                    continue
+                if correction := correction_for(self.as_given(row), content, self.corrections):
+                    self.excluded[row], self.labels[row] = correction
+                    self.corrected[row] = True
+
+
+class UnknownPhotoError(DataError):
+    """An id that is not, or is no longer, a photo's."""
