@@ -27,6 +27,16 @@ RUNGS = {
     "dinov2-knn": {"set": {"head": "knn"}},
 }
 
+WITHOUT_PYTORCH = """
+from importlib.machinery import PathFinder
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name in ("torch", "timm") else find(name, *rest)
+from tellapart.cli import main
+from tellapart.models import recipes
+recipes._SIDE_PX["standard"] = 70
+main()
+"""
+
 
 @pytest.fixture(autouse=True)
 def small_survey(monkeypatch):
@@ -154,14 +164,10 @@ def test_a_network_that_blows_up_leaves_the_model_as_it_was(photos, trained, tmp
 def test_without_pytorch_the_other_rungs_run_and_its_models_predict(tmp_path):
     photos, project = draw_set(tmp_path / "set", 8, seed=3), tmp_path / "project"
     train(photos, project, **RUNGS["tiny-cnn"])
-    program = (
-        "import sys; sys.modules.update(torch=None, timm=None); from tellapart.cli import main;"
-        "from tellapart.models import recipes; recipes._SIDE_PX['standard'] = 70; main()"
-    )
 
     def without(*arguments):
         return subprocess.run(
-            [sys.executable, "-c", program, *map(str, arguments)], capture_output=True, text=True
+            [sys.executable, "-c", WITHOUT_PYTORCH, *map(str, arguments)], capture_output=True, text=True
         )
 
     assert len(json.loads(without("predict", project, photos, "--json").stdout)["predictions"]) == 24
