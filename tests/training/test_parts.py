@@ -1,11 +1,8 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
 from sklearn.metrics import balanced_accuracy_score
 
-from tellapart.errors import SettingError
 from tellapart.models.plans import default_plan
 from tellapart.models.training.augmenting import augmented
 from tellapart.models.training.objective import Objective
@@ -54,11 +51,3 @@ def test_small_photos_are_not_enlarged_unless_asked():
         default_plan("cnn", *given).side_px for given in [(None, 50, 32), (None, 50, 4000), (96, 50, 32)]
     ]
     assert sides == [32, 64, 96]
-
-
-@pytest.mark.parametrize(
-    "setting", [{"epochs": 0}, {"dropout": 1.0}, {"learning_rate": np.nan}, {"augment": "yes"}, {"width": 2}]
-)
-def test_a_senseless_setting_is_named(setting):
-    with pytest.raises(SettingError, match=next(iter(setting))):
-        replace(default_plan("timm/resnet18", None, 100, 500), **setting)

@@ -2,25 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias
 
-from tellapart.errors import SettingError
+from tellapart.networks.layout import TIMM
 
 Augment: TypeAlias = Literal["none", "shift", "flip", "full"]
-
-TIMM_PREFIX = "timm/"
-_LIMITS = {
-    "side_px": (8, 1036),
-    "width": (0.25, 8),
-    "dropout": (0, 0.9),
-    "epochs": (1, 1000),
-    "batch_size": (2, 4096),
-}
 
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkPlan:
-    """Every field after `architecture` is a setting, and is checked whenever a plan is made."""
+    """Every field after `architecture` is a setting, whose range is in `ladder`."""
 
     architecture: str
     """`tiny-cnn`, `cnn` or `timm/<name>`."""
@@ -35,27 +26,16 @@ class NetworkPlan:
     epochs: int
     batch_size: int
 
-    def __post_init__(self) -> None:
-        for name, (least, most) in _LIMITS.items():
-            if not least <= getattr(self, name) <= most:
-                raise SettingError(f"{name} is {getattr(self, name)}: give {least} to {most}.")
-        if not 0 < self.learning_rate < math.inf:
-            raise SettingError(f"learning_rate is {self.learning_rate}: give above 0, such as 0.001.")
-        if self.augment not in get_args(Augment):
-            raise SettingError(f"augment is '{self.augment}': give one of {', '.join(get_args(Augment))}.")
-        if self.pretrained and self.width != 1:
-            raise SettingError(f"{self.architecture} has the width of its published weights: leave it at 1.")
-
     @property
     def pretrained(self) -> bool:
-        return self.architecture.startswith(TIMM_PREFIX)
+        return self.architecture.startswith(TIMM)
 
 
 def default_plan(
     architecture: str, side_px: int | None, photos: int, largest_photo_side_px: int
 ) -> NetworkPlan:
     """Fixed by the size of the set alone, so no held-out photo has a say."""
-    if architecture.startswith(TIMM_PREFIX):
+    if architecture.startswith(TIMM):
         # These shrink a picture 32 times, so a small photo has to be enlarged to leave them a map.
         usual_side_px = _within(32 * math.ceil(largest_photo_side_px / 32), 96, 224)
         learning_rate, epochs, largest_batch = 2e-4, _within(10_000 // photos, 3, 8), 32

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tellapart.errors import SettingError, WeightsError
 from tellapart.models.imagenet import PREFIX
-from tellapart.models.plans import TIMM_PREFIX
 from tellapart.models.recipes import recipe_for
 from tellapart.models.training import require_torch
+from tellapart.networks.layout import TIMM
 from tellapart.networks.npm import ONNXRUNTIME_WEB, copy_package, locate_package
 from tellapart.networks.weights import DEFAULT_WEIGHTS, download_weights, locate_weights, offline_file_name
 from tellapart.records.runs import Effort, Settings
@@ -57,7 +57,7 @@ def _needs(model: str, effort: Effort | None) -> list[str]:
         return [view.network for view in recipe_for(settings).views]
     if model == "dinov2":
         return list(DEFAULT_WEIGHTS)
-    if model in _WEIGHTS_OF or model.startswith((PREFIX, TIMM_PREFIX)):
+    if model in _WEIGHTS_OF or model.startswith((PREFIX, TIMM)):
         return [_WEIGHTS_OF.get(model, model)]
     raise SettingError(
         f"--model is '{model}': give dinov2, {', '.join(_WEIGHTS_OF)}, timm/NAME or imagenet/NAME. "
@@ -68,7 +68,7 @@ def _needs(model: str, effort: Effort | None) -> list[str]:
 def _fetch_one(name: str, folder: Path | None) -> Path:
     if name.startswith(PREFIX):  # Its model file then serves by itself, with no PyTorch.
         path, file_name = load(name).path, f"{name.removeprefix(PREFIX)}.onnx"
-    elif name.startswith(TIMM_PREFIX):
+    elif name.startswith(TIMM):
         require_torch(f"--model {name}")
         from tellapart.models.training import timm_weights
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import get_args
 
 import torch
 from loky import cpu_count
@@ -14,8 +13,6 @@ from tellapart.records.experiments import Device
 def choose_device(wanted: Device) -> torch.device:
     if wanted == "auto":
         return torch.device(next(filter(_is_present, ("cuda", "mps", "cpu"))))
-    if wanted not in get_args(Device):
-        raise SettingError(f"--device is '{wanted}': give one of {', '.join(get_args(Device))}.")
     if not _is_present(wanted):
         raise SettingError(
             f"--device is {wanted}, but PyTorch {torch.__version__} finds no such GPU: "

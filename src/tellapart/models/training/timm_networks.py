@@ -14,10 +14,10 @@ from torch import Tensor, nn
 
 from tellapart.errors import SettingError, WeightsError
 from tellapart.learning.ridge import Linear
-from tellapart.models.plans import TIMM_PREFIX
 from tellapart.models.training.devices import seeded
 from tellapart.models.training.exporting import export_graph, quietly
 from tellapart.models.training.timm_weights import TimmInfo, credit_for, describe, weights_file
+from tellapart.networks.layout import TIMM
 from tellapart.networks.ready import Network
 
 __all__ = ["TimmInfo", "TimmNetwork", "describe", "frozen_network", "imagenet_classifier", "weights_file"]
@@ -51,7 +51,7 @@ class TimmNetwork(nn.Module):
     def __init__(self, name: str, side_px: int, classes: int = 0) -> None:
         super().__init__()
         info = describe(name)
-        self._name, self._gives_logits = TIMM_PREFIX + info.name, False
+        self._name, self._gives_logits = TIMM + info.name, False
         self.mean = nn.Buffer(255 * torch.tensor(info.mean))
         self.deviation = nn.Buffer(255 * torch.tensor(info.deviation))
         self._probe = torch.randint(256, (1, side_px, side_px, 3), dtype=torch.uint8)
@@ -122,7 +122,7 @@ class _Exported(nn.Module):
 
 @contextmanager
 def _explaining_failure(info: TimmInfo, path: Path, side_px: int) -> Iterator[None]:
-    name = TIMM_PREFIX + info.name
+    name = TIMM + info.name
     try:
         yield
     except Exception as error:  # Each of timm's hundreds of architectures objects in its own way.

@@ -8,7 +8,7 @@ from pathlib import Path
 import timm
 
 from tellapart.errors import SettingError
-from tellapart.models.plans import TIMM_PREFIX
+from tellapart.networks.layout import TIMM
 from tellapart.networks.weights import hub_file, offline_file
 from tellapart.records.runs import WeightsCredit
 from tellapart.wording import clipped
@@ -35,7 +35,7 @@ class TimmInfo:
 
 def describe(name: str) -> TimmInfo:
     """From timm's own list, so no other source can be named. `timm/` and the tag may be left out."""
-    name = name.removeprefix(TIMM_PREFIX)
+    name = name.removeprefix(TIMM)
     published = timm.list_pretrained()
     if name not in published and name not in timm.list_models():
         untagged = sorted({known.partition(".")[0] for known in published})
@@ -74,7 +74,7 @@ def offline_file_name(name: str) -> str:
 def weights_file(name: str, *, download: bool = False) -> Path:
     """From TELLAPART_WEIGHTS if that is set, and from the hub's cache otherwise or with `download`."""
     info = describe(name)
-    fetch = f"tellapart fetch --model {TIMM_PREFIX}{info.name}"
+    fetch = f"tellapart fetch --model {TIMM}{info.name}"
     copy = None if download else offline_file(offline_file_name(name), fetch)
     return copy or hub_file(info.repository, _HUB_FILE, None, fetch)
 
@@ -85,7 +85,7 @@ def credit_for(info: TimmInfo, path: Path) -> WeightsCredit:
     # The hub's cache names a folder after each revision. A copy is known by its hash alone.
     revision = path.parent.name if path.parent.parent.name == "snapshots" else "main"
     return WeightsCredit(
-        name=TIMM_PREFIX + info.name,
+        name=TIMM + info.name,
         repository=info.repository,
         revision=revision,
         sha256=sha256,
