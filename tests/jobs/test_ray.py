@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from shapes import Counting, train
 from jobs.archives import Stopped, draw_archive, stop_at
 
 import tellapart
@@ -54,6 +55,14 @@ def test_a_worker_that_cannot_see_a_photo_is_an_error(model, archive, cluster, t
     finally:
         os.close(only_here)
     assert not list(tmp_path.iterdir())
+
+
+def test_training_on_the_cluster_gives_the_same_model(new_photos, cluster, tmp_path, monkeypatch):
+    train(new_photos, tmp_path / "here")
+    monkeypatch.setenv("TELLAPART_CACHE", str(tmp_path / "cold"))
+    train(new_photos, tmp_path / "there", ray=cluster.address, progress=(counting := Counting()))
+    assert counting.read == 0
+    assert (tmp_path / "there/model.onnx").read_bytes() == (tmp_path / "here/model.onnx").read_bytes()
 
 
 def test_the_rows_are_one_process_s_though_a_worker_and_then_a_node_die(

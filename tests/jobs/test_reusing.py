@@ -85,3 +85,15 @@ def test_a_cache_that_cannot_be_used_stops_nothing(model, archive, cold, fault, 
 def test_a_few_photos_leave_the_cache_alone(model, archive, cold):
     assert model.predict(archive / "card 0/0.png")[0].label == "circle"
     assert not cold.parent.exists()
+
+
+@pytest.mark.parametrize("options", [{"model": "pixel-knn", "size": 16}, {"set": {"head": "knn"}}])
+def test_neighbours_found_many_at_a_time_give_the_files_answers(archive, new_photos, tmp_path, options):
+    train(new_photos, tmp_path / "voting", **options)
+    (tmp_path / "broken.png").write_text("no")
+    voting = tellapart.load(tmp_path / "voting")
+    for _ in range(2):  # The second time from the cache, where there is a network.
+        for together in voting.predict([tmp_path / "broken.png", archive / "card 0"]):
+            (alone,) = voting.predict(together.path)
+            assert (together.label, together.status) == (alone.label, alone.status)
+            assert together.probabilities == pytest.approx(alone.probabilities, abs=1e-5)

@@ -33,6 +33,7 @@ from tellapart.workflows.examining import Examiner
 from tellapart.workflows.region import check_one_frame_size
 from tellapart.workflows.remembering import remembered_sides
 
+_MOST_LOGITS = 240_000_000  # A run's are one value in SQLite, which takes up to a gigabyte.
 _SETTLED_BY_A_DECISION = ("suspect_label", "off_topic", "poor_quality")
 _UNSURVEYED = (
     f"With over {MOST_PHOTOS_SURVEYED:,} photos, only the default model groups look-alikes and "
@@ -97,6 +98,8 @@ def prepare(
     *,
     look_alikes: bool,
 ) -> Prepared:
+    if look_alikes:  # Only training wants them, and only training keeps logits.
+        _check_size(photo_set, settings)
     hashes = examiner.identify(photo_set.samples)
     corrections = gather_corrections(photo_set, hashes, database.corrections() if database else {}, decisions)
     photos, unreadable = examiner.examine(photo_set.samples, hashes)
@@ -154,6 +157,17 @@ def develop(
         skipped=skipped,
         notes=(*photo_set.notes, *split.notes, *grouping.notes, *label_notes, *unsurveyed),
     )
+
+
+def _check_size(photo_set: PhotoSet, settings: Settings) -> None:
+    photos = sum(sample.split != "test" for sample in photo_set.samples)
+    if photos == len(photo_set.samples):
+        photos = round(photos * (1 - settings.test_fraction))
+    if photos * len(photo_set.names) > _MOST_LOGITS:
+        raise DataError(
+            f"{photos:,} training photos times {len(photo_set.names):,} labels is over the limit of "
+            f"{_MOST_LOGITS:,}: use fewer photos, or merge some labels."
+        )
 
 
 def _split(
