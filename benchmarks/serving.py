@@ -3,7 +3,8 @@
     python benchmarks/serving.py DATA/trash
 
 Each client sends one photo a request, and the next as soon as it has its answer. The clients share the
-machine with the service. `predict` is timed without its start-up and with an empty cache, before and after the service.
+machine with the service. `predict` is timed without its start-up and with an empty cache, before and
+after the service.
 """
 
 import argparse

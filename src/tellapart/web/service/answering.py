@@ -30,7 +30,7 @@ from tellapart.workflows.searching.hunting import Hunt
 
 Result = TypeVar("Result")
 
-_EXACT_WINDOWS_AT_MOST = 2_000
+_PASSES_AT_MOST = 2_000
 _WINDOWS_AT_MOST = 1_000_000
 
 
@@ -90,22 +90,23 @@ class Answerer:
         self, request: Request, uploads: Sequence[Upload], asked: Asked, exact: bool, threshold: float | None
     ) -> answers.Searched:
         def work(upload: Upload) -> answers.SearchedPicture:
-            searcher = self._searcher(exact=exact, threshold=threshold)
-            return self._search(upload, Hunt(searcher, asked, None, no_progress))
+            return self._search(upload, self._searcher(exact=exact, threshold=threshold), asked)
 
         # A search uses every core by itself, and holds the picture at full size.
         results = await self._streams.map(work, uploads, request, large=True)
         pictures, skipped = _read_and_skipped(results)
         return answers.Searched(pictures=pictures, skipped=skipped)
 
-    def _search(self, upload: Upload, hunt: Hunt) -> answers.SearchedPicture:
-        hunt.add([self._read(upload, whole=True)])
-        plan = hunt.planned()
-        limit = _EXACT_WINDOWS_AT_MOST if plan.exact else _WINDOWS_AT_MOST
-        if plan.windows > limit:
+    def _search(self, upload: Upload, searcher: Searcher, asked: Asked) -> answers.SearchedPicture:
+        hunt, image = Hunt(searcher, asked, None, no_progress), self._read(upload, whole=True)
+        hunt.add([image])
+        (plan,) = hunt.planned().pictures
+        passes = searcher.scanner.passes(image.size, plan.grids)
+        if plan.windows > _WINDOWS_AT_MOST or passes > _PASSES_AT_MOST:
             raise SettingError(
-                f"That is {plan.windows:,} windows in '{upload.name}', and this service takes {limit:,}: "
-                "give a larger stride or window."
+                f"'{upload.name}' would take {plan.windows:,} windows and {passes:,} passes of the network, "
+                f"and this service allows {_WINDOWS_AT_MOST:,} and {_PASSES_AT_MOST:,}: give a larger window "
+                "or stride, or use `tellapart search`."
             )
         search = hunt.run()
         (picture,) = search.pictures
