@@ -3,6 +3,7 @@
 import base64
 
 from tellapart.models.metadata import STATUSES, Metadata
+from tellapart.pages.answers import status_meanings
 from tellapart.pages.embedding import POLICY, embedded_models, reading_options
 from tellapart.pages.heatmap_words import METHODS
 from tellapart.pages.rendering import render_page
@@ -11,7 +12,7 @@ from tellapart.photos.walking import SYSTEM_NAMES
 from tellapart.records.explanations import Method
 from tellapart.records.exports import Expected
 from tellapart.records.predictions import PredictionColumns
-from tellapart.wording import clipped, listed, setting_text
+from tellapart.wording import clipped, listed
 
 _SCRIPTS = ("runner.js", "heatmaps.js", "predictions.js", "gathering.js", "classifier.js")
 _NAMED_AT_MOST = 4
@@ -27,7 +28,7 @@ def classifier_page(
         "classes": metadata.classes,
         "statuses": STATUSES,
         "columns": PredictionColumns(task=metadata.task, classes=metadata.classes).headers(),
-        "meanings": _meanings(metadata),
+        "meanings": status_meanings(metadata),
         "reading": reading_options(metadata),
         "fileNames": {
             "systemNames": sorted(SYSTEM_NAMES),
@@ -57,13 +58,3 @@ def _heading(metadata: Metadata) -> str:
     if len(names) > _NAMED_AT_MOST:
         names[_NAMED_AT_MOST - 1 :] = [f"{len(names) - _NAMED_AT_MOST + 1:,} more"]
     return f"{'Look for' if metadata.task == 'tags' else 'Tell apart'} {listed(names)}"
-
-
-def _meanings(metadata: Metadata) -> dict[str, str]:
-    limit = setting_text(metadata.thresholds.accept_at)
-    every, some = ("every yes and no is", "a yes or no is") if metadata.task == "tags" else ("it is", "it is")
-    return {
-        "accepted": f"because {every} at least {limit} likely.",
-        "unsure": f"because {some} under {limit} likely. Have a person look.",
-        "unfamiliar": "because the photo is unlike any that the model learned from. This is only a guess.",
-    }
