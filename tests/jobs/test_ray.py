@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from shapes import Counting, train
 from jobs.archives import Stopped, draw_archive, stop_at
+from shapes import Counting, train
 
 import tellapart
 from tellapart.cli.ray_option import with_ray_address

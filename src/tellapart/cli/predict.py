@@ -27,9 +27,10 @@ def predict(
     A job with --csv, --jsonl or --sort-into that was stopped goes on when you run it again.
     """
     from tellapart.cli import terminal
-    from tellapart.cli.showing_predictions import STDOUT, Spool, check_csv, show_job
+    from tellapart.cli.showing_predictions import Spool, check_csv, show_job
     from tellapart.workflows.predicting import load_on
     from tellapart.workflows.predicting.job import Request, run_job
+    from tellapart.workflows.predicting.tables import STDOUT
 
     request = Request(top=top, exif=exif, csv=csv, jsonl=jsonl, sort_into=sort_into, link=link, ray=ray)
     check_csv(request.table, json, *photos, option="--csv" if csv else "--jsonl")

@@ -84,7 +84,7 @@ def show_job(job: Job, spool: Spool | None, columns: PredictionColumns, *, json:
 
 def _print_json(job: Job, spool: Spool, columns: PredictionColumns) -> None:
     """As `terminal.print_json` would, but one prediction at a time."""
-    summary = {"task": columns.task, "classes": columns.classes, "counts": job.counts}
+    summary: dict[str, object] = {"task": columns.task, "classes": columns.classes, "counts": job.counts}
     summary |= {"resumed": job.resumed, "notes": job.notes, "predictions": []}
     opening, _, closing = msgspec.json.format(msgspec.json.encode(summary), indent=2).rpartition(b"[]")
     write = sys.stdout.buffer.write

@@ -42,7 +42,7 @@ class _MatrixOnDisk(np.memmap[Any, Any]):
             super().__setitem__(key, values)
             return
         file, lock = self.access
-        left = memoryview(np.ascontiguousarray(np.broadcast_to(values, self.shape[1:]), self.dtype)).cast("B")
+        left = np.broadcast_to(values, self.shape[1:]).astype(self.dtype).tobytes()
         with lock, explaining_failure(cache_folder()):
             file.seek(key * self.strides[0])
             while left:

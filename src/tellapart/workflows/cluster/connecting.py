@@ -65,7 +65,7 @@ def _start(address: str) -> None:
     try:
         if place := host_and_port(address):  # Ray itself would keep trying for minutes.
             socket.create_connection(place, _ANSWER_WITHIN_S).close()
-        ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False, **options)  # type: ignore[arg-type]
+        ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False, **options)
     except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
         if address == LOCAL:
             raise SettingError(

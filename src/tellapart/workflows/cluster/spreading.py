@@ -56,7 +56,7 @@ class Cluster:
     def cores(self) -> int:
         import ray
 
-        return max(1, int(ray.cluster_resources().get("CPU", 0)))  # type: ignore[no-untyped-call]
+        return max(1, int(ray.cluster_resources().get("CPU", 0)))
 
     @property
     def window(self) -> int:

@@ -38,7 +38,7 @@ def predict(
     link: bool = False,
     **options: Unpack[_Common],
 ) -> Job | Predictions: ...
-def predict(  # type: ignore[misc]
+def predict(
     model: PathLike | Model,
     photos: Photos,
     *,

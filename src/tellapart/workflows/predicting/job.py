@@ -91,8 +91,8 @@ def run_job(
         counts=dict(counts.most_common()),
         resumed=resumed,
         unreadable=tuple(unreadable),
-        table=request.table and printable(str(request.table)),
-        sorted_into=request.sort_into and printable(str(request.sort_into)),
+        table=printable(str(request.table)) if request.table else None,
+        sorted_into=printable(str(request.sort_into)) if request.sort_into else None,
         notes=(*notes, *(sorter.notes if sorter else ())),
     )
 

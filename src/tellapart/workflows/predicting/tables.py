@@ -49,7 +49,8 @@ class _Rows:
         self.count += 1
 
     def _write(self, line: bytes) -> None:
-        with explaining_failure(self._name):
+        # A reader that has had enough, such as `head`, is no fault of the disk's.
+        with nullcontext() if self._name == STDOUT else explaining_failure(self._name):
             self._file.write(line)
             self._file.flush()
         self.size, self.checksum = self.size + len(line), zlib.crc32(line, self.checksum)
