@@ -57,8 +57,8 @@ def card_of(explanation: Explanation, name: str, pictures: Pictures | None, albu
     return Card(
         name=name,
         explanation=explanation,
-        photo_url=pictures and jpeg_url(pictures.photo),
-        heatmap_url=pictures and jpeg_url(pictures.heatmap),
+        photo_url=jpeg_url(pictures.photo) if pictures else None,
+        heatmap_url=jpeg_url(pictures.heatmap) if pictures else None,
         look_alikes=[
             (kind.label, [album.photo(alike.path, remark=_remark(alike)) for alike in kind.photos])
             for kind in explanation.look_alikes
