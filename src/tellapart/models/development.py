@@ -15,6 +15,8 @@ from tellapart.records.framing import Recipe
 from tellapart.records.samples import Task
 
 _FOLDS = 5
+_ROWS_FOR_A_DEVIATION = 2048
+_NO_DEVIATION = 1e-12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,5 +76,13 @@ class Development:
         return whole.subset(self.scored if rows is None else rows)
 
     def ridge(self, rows: Ints | slice = slice(None)) -> Ridge:
-        say = emphasis(self.recipe) if uses_dinov2(self.recipe) else np.ones(self.features.matrix.shape[1])
-        return Ridge(self.features.subset(rows), self.truth[rows], say, self.weights[rows])
+        return Ridge(self.features.subset(rows), self.truth[rows], self._emphasis, self.weights[rows])
+
+    @cached_property
+    def _emphasis(self) -> Floats:
+        if uses_dinov2(self.recipe):
+            return emphasis(self.recipe)
+        # Standardised in full, a channel that a ReLU all but silences would get a huge weight.
+        some = self.features.subset(slice(None, None, 1 + len(self.features) // _ROWS_FOR_A_DEVIATION))
+        deviations = some.copy().std(0) + _NO_DEVIATION
+        return np.asarray(deviations / (deviations + deviations.mean()))
