@@ -110,6 +110,11 @@ def within(boxes: Floats, size: Size) -> Floats:
     return np.hstack([starts, boxes[:, 2:].clip(starts + 1, np.array(size))])
 
 
+def flipped(boxes: Floats, size: Size) -> Floats:
+    """As they lie in the picture's mirror image."""
+    return np.asarray(boxes[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] + [size[0], 0] * 2)
+
+
 def jittered(boxes: Floats, spread: Floats | float, size: Size, rng: np.random.Generator) -> Floats:
     """Moved and resized at random, by about `spread` of their own sides."""
     shift, growth = rng.normal(size=(2, len(boxes), 2)) * np.reshape(spread, (-1, 1))

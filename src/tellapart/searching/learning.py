@@ -6,20 +6,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tellapart.networks.runtime import in_streams
-from tellapart.records.arrays import Floats, Ints
+from tellapart.records.arrays import Floats
 from tellapart.records.progress import Progress
 from tellapart.records.search import WindowGrid
 from tellapart.searching import patches
-from tellapart.searching.boxes import Detections, Marked, jittered
+from tellapart.searching.boxes import Detections, Marked, flipped, jittered
 from tellapart.searching.duplicates import without_duplicates
 from tellapart.searching.head import SearchHead, candidates, fit_window_head, window_examples
-from tellapart.searching.perceptron import Examples, Perceptron
+from tellapart.searching.perceptron import Examples, Perceptron, mean_of
 from tellapart.searching.pooling import Pooler, Scales
 from tellapart.searching.tiles import Piece, Tiling
 from tellapart.searching.windows import boxes_of, count_windows
 
 _PATCHES = 80_000
 _WINDOWS = 40_000
+"""About how many examples each head learns from."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,15 +52,12 @@ class _Scored:
         """Of these windows, and of their mirror images."""
         marked, scales = self.scene.marked, self.scene.scales
 
-        def flipped(edges: Floats) -> Floats:
-            return edges[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] + [scales.size[0], 0] * 2
-
         mirror = Pooler(scales, {level: patches.mirrored(scores) for level, scores in self.maps.items()})
-        mirror_marked = replace(marked, boxes=flipped(marked.boxes))
+        mirror_marked = replace(marked, boxes=flipped(marked.boxes, scales.size))
         return Examples.joined(
             [
                 window_examples(self.pooler(), boxes[::2], marked, classes),
-                window_examples(mirror, flipped(boxes[1::2]), mirror_marked, classes),
+                window_examples(mirror, flipped(boxes[1::2], scales.size), mirror_marked, classes),
             ]
         )
 
@@ -71,20 +69,20 @@ def learn(
     scenes: Sequence[Scene], classes: int, seed: int, progress: Progress
 ) -> tuple[SearchHead, list[Detections]]:
     """The head from every scene, and what heads fitted without its fold find in each."""
-    rng, folds = np.random.default_rng(seed), np.array([scene.fold for scene in scenes])
+    rng = np.random.default_rng(seed)
     each = max(_PATCHES // (len(scenes) * (classes + 2)), 4)
     examples = []
     for scene in scenes:
         examples.append(_patch_examples(scene, classes, each, rng))
         progress("Choosing patches", len(examples), len(scenes))
     progress("Learning to search", 0, None)
-    patch_heads = _fit_by_fold(patches.fit_patch_head, examples, folds, seed)
+    patch_heads = _fit_by_fold(patches.fit_patch_head, examples, scenes, seed)
     scored = [
         _Scored(scene, patches.patch_maps(patch_heads[scene.fold], scene.tilings, scene.features))
         for scene in scenes
     ]
 
-    each = max(_WINDOWS // (3 * len(scenes)), 8)
+    each = min(max(_WINDOWS // (3 * len(scenes)), 8), 300)
     examples = [one.examples(_first_windows(one.scene, each, rng), classes) for one in scored]
     first_head = fit_window_head(Examples.joined(examples), seed)
     for index, found in enumerate(in_streams(lambda one: one.candidates(first_head), scored)):
@@ -94,23 +92,29 @@ def learn(
         examples[index] = Examples.joined([examples[index], scored[index].examples(mined, classes)])
         progress("Looking for false alarms", index + 1, len(scenes))
     progress("Learning from false alarms", 0, None)
-    heads = _fit_by_fold(fit_window_head, examples, folds, seed)
+    heads = _fit_by_fold(fit_window_head, examples, scenes, seed)
     held_out = list(in_streams(lambda one: without_duplicates(one.candidates(heads[one.scene.fold])), scored))
     return SearchHead(patches=patch_heads[None], windows=heads[None]), held_out
 
 
 def _fit_by_fold(
-    fit: Callable[[Examples, int], Perceptron], examples: list[Examples], folds: Ints, seed: int
+    fit: Callable[[Examples, int], Perceptron], examples: list[Examples], scenes: Sequence[Scene], seed: int
 ) -> dict[int | None, Perceptron]:
-    """By the fold that is left out."""
-    left_out = [*np.unique(folds).tolist(), None]
+    """By the fold that is left out. The head for new pictures is under None.
+
+    That is the mean of all the others and one fitted to everything, which is steadier than any alone.
+    """
+    left_out = [*sorted({scene.fold for scene in scenes}), None]
 
     def without(fold: int | None) -> Perceptron:
-        return fit(
-            Examples.joined([part for part, own in zip(examples, folds, strict=True) if own != fold]), seed
-        )
+        kept = [part for part, scene in zip(examples, scenes, strict=True) if scene.fold != fold]
+        return fit(Examples.joined(kept), seed + left_out.index(fold))
 
-    return dict(zip(left_out, in_streams(without, left_out), strict=True))
+    def labels(fold: int | None) -> set[int]:
+        return {label for scene in scenes if scene.fold != fold for label in scene.marked.objects.labels}
+
+    heads = dict(zip(left_out, in_streams(without, left_out), strict=True))
+    return heads | {None: mean_of([heads[fold] for fold in left_out if labels(fold) == labels(None)])}
 
 
 def _patch_examples(scene: Scene, classes: int, each: int, rng: np.random.Generator) -> Examples:

@@ -3,6 +3,7 @@
 scikit-learn's cannot mix the two, nor weigh each output of each example by itself.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from tellapart.records.arrays import Floats
 
 _HIDDEN = 96
 _BATCH = 256
+_MOST_EPOCHS, _FEWEST_STEPS = 10, 400
 _RATE = 4e-3
 _DECAY = 0.1
 _HUBER = 0.1
@@ -42,11 +44,22 @@ class Perceptron:
         return np.asarray(hidden @ self.second + self.second_bias)
 
 
+def mean_of(heads: Sequence[Perceptron]) -> Perceptron:
+    """One whose outputs are the mean of theirs."""
+    return Perceptron(
+        first=np.hstack([head.first for head in heads]),
+        first_bias=np.hstack([head.first_bias for head in heads]),
+        second=np.vstack([head.second for head in heads]) / len(heads),
+        second_bias=np.mean([head.second_bias for head in heads], 0),
+    )
+
+
 def fit_perceptron(
     examples: Examples, *, probabilities: int, steps: int, dropout: float, seed: int
 ) -> Perceptron:
     """AdamW on log loss for the first `probabilities` outputs, and on Huber's loss for the others."""
     rng, (count, width) = np.random.default_rng(seed), examples.inputs.shape
+    steps = min(steps, max(_MOST_EPOCHS * count // _BATCH, _FEWEST_STEPS))
     some = examples.inputs[:: max(1, count // 4000)].astype(np.float32)
     centre, spread = some.mean(0), some.std(0) + 0.1 * some.std(0).mean() + 1e-6
     outputs = examples.targets.shape[1]

@@ -13,27 +13,33 @@ _MISS_COSTS = 3
 _NEARLY_AS_GOOD = 0.03
 
 
-def best_threshold(outcomes: Outcomes, recall: float | None = None) -> float:
+def best_threshold(outcomes: Outcomes, recall: float | None = None, *, exact: bool = False) -> float:
     """One that makes about the fewest mistakes, or a lower one if that is needed to reach `recall`.
 
     A miss counts as three false alarms, since a false alarm is there to be seen and a miss is not.
-    Of those that do about as well, a low one is taken: new pictures score lower, not higher.
+    Of those that do about as well, the fast search takes a low one. An exact one takes a high one:
+    it is tried on fewer pictures, which show few of the half-seen objects that will fool it.
     """
     passes = outcomes.probabilities >= _CHOICES[:, None]
     hits, boxes = (passes & outcomes.right).sum(1), outcomes.boxes.sum()
     costs = (passes & ~outcomes.right).sum(1) - _MISS_COSTS * hits
     good = _CHOICES[costs <= costs.min() + _NEARLY_AS_GOOD * boxes]
     reaching = _CHOICES[hits >= (recall or 0) * boxes].max(initial=_CHOICES[0])
-    return float(min(good[len(good) // 4], reaching))
+    return float(min(good[len(good) * (3 if exact else 1) // 4], reaching))
 
 
 def thresholds_from_pictures(
-    found: Sequence[Detections], marked: Sequence[Marked], otherwise: Floats, recalls: Mapping[int, float]
+    found: Sequence[Detections],
+    marked: Sequence[Marked],
+    otherwise: Floats,
+    recalls: Mapping[int, float],
+    *,
+    exact: bool,
 ) -> Floats:
     """[classes]. One with no held-out box gets its entry in `otherwise`."""
     thresholds = otherwise.copy()
     for label in {int(label) for picture in marked for label in picture.objects.labels}:
-        thresholds[label] = best_threshold(Outcomes.of(found, marked, label), recalls.get(label))
+        thresholds[label] = best_threshold(Outcomes.of(found, marked, label), recalls.get(label), exact=exact)
     return thresholds
 
 
@@ -50,6 +56,6 @@ def thresholds_from_crops(probabilities: Floats, truth: Mask, recalls: Mapping[i
             pictures=np.zeros(len(truth), int),
             boxes=truth[:, label].sum(keepdims=True),
         )
-        return max(best_threshold(outcomes, recalls.get(label)), 0.5)
+        return max(best_threshold(outcomes, recalls.get(label), exact=True), 0.5)
 
     return np.array([of(label) for label in range(truth.shape[1] - 1)])

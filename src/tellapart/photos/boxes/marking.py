@@ -66,9 +66,9 @@ class Marking:
 
 
 def number(text: object) -> float:
-    """NaN for anything else. Some languages' decimal mark is a comma."""
+    """NaN for anything else. Some languages write 1 234,5."""
     try:
-        return float(str(text).replace(",", "."))
+        return float("".join(str(text).split()).replace(",", "."))
     except ValueError:
         return math.nan
 

@@ -24,6 +24,7 @@ _SIDES = (
 )
 _FRAMES = ("imagewidth imageheight", "width height")
 _UNNAMED = "object"
+_DECIMAL_POINT = re.compile(r"\.(?!\d{3}(?!\d))")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -35,6 +36,8 @@ class _Layout:
     label: str | None
     frame: list[str]
     in_fractions: bool
+    decimal_commas: bool
+    """Then a point marks thousands."""
 
 
 def has_boxes(table: Table) -> bool:
@@ -79,7 +82,9 @@ def _add_row(marking: Marking, place: Place, row: TableRow, layout: _Layout) -> 
         not layout.label or not label or is_no_target(label)
     ):
         return
-    left, top, right, bottom = map(number, cells)
+    left, top, right, bottom = (
+        number(cell.replace(".", "") if layout.decimal_commas else cell) for cell in cells
+    )
     if layout.gives_sides:
         right, bottom = left + right, top + bottom
     frame = frame_of(*(row.cells[header] for header in layout.frame)) if layout.frame else None
@@ -116,6 +121,7 @@ def _layout(table: Table, options: SourceOptions) -> _Layout:
         gives_sides=not far_edges,
         label=_label_column(table, options, [*paths, *edges, *frame]),
         frame=frame,
+        decimal_commas=bool(commas) and not any(_DECIMAL_POINT.search(cell) for _, cell in cells),
         in_fractions=not any(number(cell) > 1.5 for _, cell in cells),
     )
 

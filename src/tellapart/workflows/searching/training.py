@@ -79,7 +79,7 @@ class _Lesson:
         training = self.split.training
         head, rows, found = self._tile_learner().learn(training, self.search, self.settings.seed)
         crops = self._first_crops(_FOR_A_FROZEN_NETWORK)
-        crops += self._false_alarms(training.subset(rows), found, len(crops) // 4)
+        crops = self._with_false_alarms(crops, training.subset(rows), found)
         return _with_head(self._fit(crops), head.to_bytes()), rows, found
 
     def exact(self) -> tuple[Recorder, Ints, list[Detections]]:
@@ -87,7 +87,7 @@ class _Lesson:
         is_small = rung_of(self.settings.model, self.settings.set).network in (PIXELS, COLOURS)
         crops = self._first_crops(_FOR_A_SMALL_MODEL if is_small else _FOR_A_FROZEN_NETWORK)
         alarms = alarms_of(self._fit(crops), training, self.search, progress)
-        recorder = self._fit(crops + self._false_alarms(training, alarms, len(crops) // 4))
+        recorder = self._fit(self._with_false_alarms(crops, training, alarms))
         return recorder, *held_out_search(recorder, training, self.search, progress)
 
     def settled(self, recorder: Recorder, rows: Ints, found: list[Detections]) -> Recorder:
@@ -97,7 +97,8 @@ class _Lesson:
         recalls = catch_columns(self.settings.catch, classes)
         probabilities = probabilities_of(fit.new_day.logits[fit.scored], "classes")
         by_crops = thresholds_from_crops(probabilities, recorder.development.truth[fit.scored], recalls)
-        chosen = thresholds_from_pictures(found, held_out.marked, by_crops, recalls)
+        is_fast = fit.head.search is not None
+        chosen = thresholds_from_pictures(found, held_out.marked, by_crops, recalls, exact=not is_fast)
         score = score_search(
             found,
             held_out.marked,
@@ -106,7 +107,6 @@ class _Lesson:
             groups=held_out.groups,
             measured_on="validation",
         )
-        is_fast = fit.head.search is not None
         search = replace(
             self.search,
             thresholds=dict(zip(classes, chosen.tolist(), strict=True)) if is_fast else {},
@@ -148,8 +148,9 @@ class _Lesson:
         test = cut(self.split.test, _FOR_THE_TEST, is_test=True) if len(self.split.test) else []
         return cut(self.split.training, allowance, is_test=False) + test
 
-    def _false_alarms(self, pictures: Boxed, found: list[Detections], most: int) -> list[Crop]:
-        return crops_of(pictures, false_alarms(found, pictures.marked, most))
+    def _with_false_alarms(self, crops: list[Crop], pictures: Boxed, found: list[Detections]) -> list[Crop]:
+        most = sum(not crop.is_test for crop in crops) // 4
+        return crops + crops_of(pictures, false_alarms(found, pictures.marked, most))
 
     def _fit(self, crops: list[Crop]) -> Recorder:
         # The pictures have been surveyed, so another rung's crops are spared the default network.
