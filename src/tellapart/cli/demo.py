@@ -11,21 +11,24 @@ def demo(
     photos: Annotated[Path | None, Option(metavar="SOURCE", help="Use your own labelled photos.")] = None,
     json: options.Json = False,
 ) -> None:
-    """Draw some factory parts, train on them, predict a new batch, and search a tray."""
+    """Draw some factory parts, train on them, predict, search a tray, and make a tour."""
     from tellapart.cli import terminal
     from tellapart.cli.showing_predictions import show_predictions
     from tellapart.cli.showing_runs import run_json, show_run
     from tellapart.cli.showing_searches import search_json, show_search
+    from tellapart.cli.showing_tours import announce, show_tour
     from tellapart.pages import search_words
     from tellapart.project.layout import REPORT
-    from tellapart.workflows.demonstrating import TRAY_CROP_PX, demo
+    from tellapart.workflows.demonstrating import demo
+    from tellapart.workflows.drawn import TRAY_CROP_PX
 
     with terminal.showing_progress() as progress:
-        result = demo(out, photos=photos, progress=progress)
+        result = demo(out, photos=photos, announce=announce, progress=progress)
     if json:
         answers = {
             "predictions": list(result.predictions),
             "tray": result.trays and search_json(result.trays.search),
+            "tour": result.tour,
         }
         terminal.print_json(run_json(result.run, result.project) | answers)
         return
@@ -53,6 +56,11 @@ def demo(
         terminal.say(f"\n$ tellapart search {searcher} {tray} --annotate {annotated}", "bold")
         terminal.say(search_words.plan_sentence(trays.search))
         show_search(trays.search, objects=True)
+    if result.tour:
+        terminal.say(f"\n$ tellapart tour {project} --out {terminal.argument(result.tour.page)}", "bold")
+        show_tour(result.tour)
+    else:
+        terminal.say(f"\nThere is no tour. {result.no_tour}")
     terminal.commands(
         f"Open {result.project / REPORT} in a browser. Try next",
         [

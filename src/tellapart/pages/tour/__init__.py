@@ -1,0 +1,1 @@
+"""The tour: one page that follows a project's photos through its models."""
