@@ -30,7 +30,7 @@ from tellapart.photos.trays import draw_tray
 from tellapart.records.progress import no_progress
 from tellapart.records.samples import SourceOptions
 from tellapart.records.search import BOX_COLUMNS
-from tellapart.workflows.demonstrating import tray_files
+from tellapart.workflows.drawn import tray_files
 
 PARTS = ("accuracy", "exact", "large", "trays")
 
@@ -43,9 +43,9 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--project", type=Path)
     parser.add_argument("--megapixels", nargs="+", type=float, default=[25, 100])
-    parser.add_argument("--pictures", type=int, default=10)
+    parser.add_argument("--pictures", type=int, default=20)
     parser.add_argument("--window", type=int, default=190)
-    parser.add_argument("--stride", type=int, default=25)
+    parser.add_argument("--stride", type=int, default=40)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         scratch, pictures = Path(folder), test_side(arguments.boxes)

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from tellapart.cli import terminal
-from tellapart.cli.showing_predictions import STDOUT, check_csv
+from tellapart.cli.showing_predictions import check_csv
 from tellapart.cli.showing_scores import flat_json, show_caveats
 from tellapart.errors import SettingError
 from tellapart.pages import search_words
@@ -30,6 +30,7 @@ from tellapart.records.tabular import Row
 from tellapart.storage import replacing
 from tellapart.wording import counted, interval_text, listed, percent, probability_text
 from tellapart.workflows.outputs import check_output
+from tellapart.workflows.predicting.tables import STDOUT
 
 _ROWS_SHOWN = 40
 

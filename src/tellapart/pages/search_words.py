@@ -94,8 +94,8 @@ def next_steps(run: AnyRun) -> list[str]:
         "none is learned as background.": bool(
             score and any((c.precision or 1) < _WEAK for c in score.classes)
         ),
-        "Find objects with `tellapart search PROJECT PICTURES --annotate FOLDER`.": True,
-        "Once you have stopped changing things, run `tellapart test PROJECT` for the score to report.": bool(
+        "Use `tellapart search` on new pictures. With `--annotate` it draws what it finds.": True,
+        "Once you have stopped changing things, run `tellapart test` for the score to report.": bool(
             search.test_pictures and not run.test
         ),
     }

@@ -125,7 +125,7 @@ def jittered(boxes: Floats, spread: Floats | float, size: Size, rng: np.random.G
 
 def whole_pixels(boxes: Floats) -> Floats:
     """Halves all go up, so that no box loses its only pixel."""
-    return np.floor(boxes + 0.5)
+    return np.asarray(np.floor(boxes + 0.5))
 
 
 def edges_of(box: Floats) -> Edges:

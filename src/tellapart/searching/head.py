@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from safetensors import SafetensorError
 from safetensors.numpy import load, save
 from scipy.special import expit
 
+from tellapart.errors import ModelError
 from tellapart.records.arrays import Floats
 from tellapart.searching.boxes import Detections, Marked, overlaps, sides, within
 from tellapart.searching.perceptron import Examples, Perceptron, fit_perceptron
@@ -35,10 +37,13 @@ class SearchHead:
     @classmethod
     def from_bytes(cls, data: bytes) -> "SearchHead":
         parts: dict[str, dict[str, Floats]] = {}
-        for key, array in load(data).items():
-            part, name = key.split(".")
-            parts.setdefault(part, {})[name] = array
-        return cls(**{part: Perceptron(**layers) for part, layers in parts.items()})
+        try:
+            for key, array in load(data).items():
+                part, name = key.split(".")
+                parts.setdefault(part, {})[name] = array
+            return cls(**{part: Perceptron(**layers) for part, layers in parts.items()})
+        except (SafetensorError, TypeError, ValueError) as error:
+            raise ModelError("The model's search head is damaged: copy it afresh, or train again.") from error
 
 
 def window_examples(pooler: Pooler, boxes: Floats, marked: Marked, classes: int) -> Examples:

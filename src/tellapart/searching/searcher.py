@@ -16,6 +16,7 @@ from tellapart.searching.head import FLOOR, above
 from tellapart.searching.scanning import ExactScanner, FastScanner, Spread
 from tellapart.searching.windows import Asked, boxes_of, count_windows, plan
 
+_MOST_TILES = 50_000
 _DECIMALS = 6
 
 
@@ -69,7 +70,13 @@ class Searcher:
         return isinstance(self.scanner, ExactScanner)
 
     def plan(self, size: Size, asked: Asked, name: str) -> tuple[WindowGrid, ...]:
-        return plan(size, asked, self.settings, name)
+        grids = plan(size, asked, self.settings, name)
+        if not self.exact and (tiles := self.scanner.passes(size, grids)) > _MOST_TILES:
+            raise SettingError(
+                f"Windows this small need {tiles:,} tiles of {name}, over the limit of {_MOST_TILES:,}: give "
+                "a larger --window, or cut the picture into pieces."
+            )
+        return grids
 
     def sweep(
         self,

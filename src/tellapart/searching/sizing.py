@@ -65,7 +65,8 @@ def covering(shapes: Floats, weights: Floats) -> tuple[tuple[float, float], ...]
     least = roots[order][np.searchsorted(left[order].cumsum(), 0.02)]
     shapes = shapes * np.maximum(least / roots, 1)[:, None]
     boxes = np.hstack([np.zeros_like(shapes), shapes])
-    close, taken = overlaps(boxes, boxes) >= _CLOSE_ENOUGH, []
+    close = overlaps(boxes, boxes) >= _CLOSE_ENOUGH
+    taken: list[Floats] = []
     while left.sum() > 0.005 and len(taken) < _MOST_SHAPES:
         members = close[(close @ left).argmax()] & (left > 0)
         taken.append(np.exp(np.log(shapes[members]).mean(0)))

@@ -102,7 +102,7 @@ def train(
         table = None if corrections is None else Path(corrections)
         name = printable(str(source if place == Path(source) else place or photo_set.root))
         if photo_set.has_boxes:
-            return train_on_boxes(
+            run = train_on_boxes(
                 bench,
                 photo_set,
                 settings,
@@ -112,9 +112,10 @@ def train(
                 final=final,
                 notes=notes,
             )
-        prepared = bench.prepare(photo_set, settings, table)
-        recorder = bench.learn(prepared, settings)
-        recorded = recorder.ordinary(bench.next_number(), name, options)
-        run = bench.publish(prepared, bench.finalised(recorder, recorded) if final else recorded, notes)
+        else:
+            prepared = bench.prepare(photo_set, settings, table)
+            recorder = bench.learn(prepared, settings)
+            recorded = recorder.ordinary(bench.next_number(), name, options)
+            run = bench.publish(prepared, bench.finalised(recorder, recorded) if final else recorded, notes)
         keep_source(project, place, options, photo_set.task)
         return run

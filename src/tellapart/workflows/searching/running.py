@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from tellapart.errors import SettingError
 from tellapart.models.inputs import Photos, each_photo
@@ -53,17 +53,14 @@ def plan_search(
 
 
 def asked_for(window: Windows | None, stride: int | None) -> Asked:
+    is_one = not isinstance(window, Iterable) or (isinstance(window, tuple) and len(window) == 2)
+    listed: Any = [] if window is None else [window] if is_one else window
     try:
-        is_one = not isinstance(window, Iterable) or (isinstance(window, tuple) and len(window) == 2)
-        listed = [] if window is None else [window] if is_one else list(window)  # type: ignore[arg-type]
         pairs = [one if isinstance(one, Iterable) else (one, one) for one in listed]
-        return Asked(
-            windows=tuple((operator.index(width), operator.index(height)) for width, height in pairs),
-            stride=None if stride is None else operator.index(stride),
-        )
-    except SettingError:
-        raise
+        windows = tuple((operator.index(width), operator.index(height)) for width, height in pairs)
+        stride = None if stride is None else operator.index(stride)
     except (TypeError, ValueError):
         raise SettingError(
             f"The window is {window!r} and the stride {stride!r}: give whole numbers of pixels."
         ) from None
+    return Asked(windows=windows, stride=stride)

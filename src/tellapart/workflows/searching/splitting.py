@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tellapart.errors import DataError
 from tellapart.project.grouping import find_groups
 from tellapart.project.pictures import StoredPicture
 from tellapart.records.runs import Settings
@@ -48,6 +49,8 @@ class Split:
 def split_pictures(
     bench: Workbench, photo_set: PhotoSet, settings: Settings, decisions: Path | None
 ) -> Split:
+    if not photo_set.names:
+        raise DataError(f"No picture in '{photo_set.root}' has a box, so there is nothing to find: add some.")
     whole = bench.prepare(photo_set, settings, decisions)
     photos, sides = whole.split.photos, whole.split.sides
     groups = np.zeros(len(photos), int)
