@@ -91,6 +91,12 @@ def connect_beside(folder: Path) -> sqlite3.Connection:
         return sqlite3.connect(path, timeout=_WRITER_WAIT_S, check_same_thread=False)
 
 
+@contextmanager
+def reading_beside(folder: Path) -> Iterator[Project]:
+    with closing(connect_beside(folder)) as connection, explaining_database(folder / PROJECT_DATABASE):
+        yield Project(folder, Database(connection), Ledger(connection))
+
+
 def _holds_only(folder: Path, names: set[str]) -> bool:
     return {entry.name for entry in folder.iterdir()} <= names | _LEFT_BY_THE_SYSTEM
 

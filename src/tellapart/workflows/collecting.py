@@ -111,11 +111,9 @@ def find_holdings(source: PhotoSet | None, roots: list[Path], cache: Cache, prog
 
 def labelled_set(holdings: Holdings, ledger: Ledger, task: Task) -> PhotoSet:
     """What there is to learn from. A model's own answers are no part of it."""
-    if not holdings.source and not holdings.in_folders:
+    if not holdings.source and not ledger.batches():
         raise ProjectError("This project has no photos yet: add some with `tellapart studio DIR --photos`.")
-    source = holdings.source or PhotoSet(
-        root=next(iter(holdings.in_folders)), task=task, names=(), samples=()
-    )
+    source = holdings.source or PhotoSet(root=ledger.batches()[0].root, task=task, names=(), samples=())
     labels, arrivals, files = ledger.labels(), ledger.arrivals(), holdings.outside_source
     fair = fair_contents(holdings, arrivals, labels)
     now, samples, missing = renaming(source.names, ledger.renames()), [], []

@@ -15,7 +15,6 @@ from tellapart.workflows.studio.browsing import browse, typed_path
 from tellapart.workflows.studio.deciding import Action
 from tellapart.workflows.studio.intake import Offer
 from tellapart.workflows.studio.questions import questions_of
-from tellapart.workflows.studio.retraining import model_view
 from tellapart.workflows.studio.session import Studio
 
 router = APIRouter()
@@ -127,8 +126,7 @@ def rescan(studio: Open) -> Response:
 
 @router.get("/model")
 def model(studio: Open) -> Response:
-    with studio.desk.reading() as (project, standing):
-        return _json(model_view(project, standing))
+    return _json(studio.model())
 
 
 @router.post("/train")

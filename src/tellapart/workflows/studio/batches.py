@@ -67,11 +67,12 @@ def batch_view(standing: Standing, batch: Batch) -> BatchView:
         "decided" if decided[row] else said.status if said else "unsorted" for row, said in members
     )
     counts["unreadable"] += len(batch.skipped)
+    sealed, doubts = standing.history.sealed & standing.open, standing.history.doubts
     errors, sentence = check.errors, None
     if errors:
         sentence = (
-            f"In a random sample of {counted(errors.photos, 'accepted photo')}, {sum(check.wrong):,} "
-            f"{'was' if sum(check.wrong) == 1 else 'were'} wrong. So the error rate of this batch's accepted "
+            f"In a random sample of {counted(errors.photos, 'accepted photo')}, the model got "
+            f"{sum(check.wrong) or 'none'} wrong. So the error rate of this batch's accepted "
             f"answers is {rate_text(errors)}."
         )
     return BatchView(
@@ -83,6 +84,7 @@ def batch_view(standing: Standing, batch: Batch) -> BatchView:
         counts=dict(counts),
         questions=check.questions,
         unchecked=len(check.unchecked),
+        withheld=sum(row in doubts for row, _ in members if sealed[row]),
         errors=errors,
         sentence=sentence,
     )

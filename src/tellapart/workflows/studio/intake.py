@@ -50,7 +50,7 @@ class Offer:
 
     path: Path
     labelled: bool
-    """Whether to look for labels in it. They are used only if the project has no other source at hand."""
+    """Whether to look for labels in it. A project has one labelled source at most."""
 
 
 def take_stock(bench: Workbench, wishes: Wishes, offer: Offer | None, before: Catalogue | None) -> Catalogue:
@@ -58,13 +58,14 @@ def take_stock(bench: Workbench, wishes: Wishes, offer: Offer | None, before: Ca
     project, progress = bench.project, bench.progress
     setup, source, notices = _source(project, offer, progress)
     settings = wishes.settled(current_choices(project)[0])
-    task = source.task if source else "tags" if wishes.tags and not project.ledger.labels() else setup.task
+    begun = project.ledger.labels() or project.database.last_number()
+    task = source.task if source else "tags" if wishes.tags and not begun else setup.task
     setup = replace(setup, settings=settings, task=task)
 
-    offered = offer.path if offer and offer.path != setup.source else None
+    offered = offer.path if offer and not _is_source(offer, setup) else None
     if offered:
         find_photos([offered], progress)  # Unlike a folder that has gone, a wrong one is an error.
-    roots = [*([offered] if offered else []), *(batch.root for batch in project.ledger.batches())]
+    roots = [*(batch.root for batch in project.ledger.batches()), *([offered] if offered else [])]
     holdings = find_holdings(source, roots, bench.cache, progress)
     listed = [holdings.in_source, *holdings.in_folders.values()]
     samples = [sample for part in listed for sample in part.samples]
@@ -92,16 +93,22 @@ def _source(
             source = open_source(setup.source, setup.options, progress)
         except TellapartError as error:
             notices = [f"{error} If the labelled photos have moved, add them again from their new place."]
-    if (
-        offer
-        and offer.labelled
-        and not source
-        and (offered := _labelled(project, offer.path, setup, progress))
-    ):
-        setup, source, notices = replace(setup, source=offer.path, options=offered[1]), offered[0], []
+    if offer and offer.labelled and not (source and _is_source(offer, setup)):
+        offered = _labelled(project, offer.path, setup, progress)
+        if offered and source:
+            raise ProjectError(
+                f"This project's labelled photos are in '{setup.source}'. To use '{offer.path}' instead, run "
+                "`tellapart train` on it. To sort it as a batch and ignore its labels, give --unlabelled."
+            )
+        if offered:
+            setup, source, notices = replace(setup, source=offer.path, options=offered[1]), offered[0], []
     if source and source.has_boxes:
         raise ProjectError("The studio labels whole photos, and this project's source has boxes.")
     return setup, source, notices
+
+
+def _is_source(offer: Offer, setup: Setup) -> bool:
+    return offer.labelled and setup.source is not None and setup.source.resolve() == offer.path
 
 
 def _labelled(
@@ -143,7 +150,7 @@ def _admit(
         ]
     known = {arrival.content for arrival in arrivals} | holdings.source_contents
     reasons, new = {skipped.path: skipped for skipped in unreadable}, []
-    for root, listed in holdings.in_folders.items():
+    for root, listed in sorted(holdings.in_folders.items(), key=lambda item: item[0] != offered):
         numbers = {batch.number for batch in batches if batch.root == root}
         # A folder that the user asks to sort is listed whole, even where its pictures are known.
         old = {a.content for a in arrivals if a.batch in numbers} if root == offered else known

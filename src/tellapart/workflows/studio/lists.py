@@ -84,6 +84,7 @@ def _card(
         excluded=bool(standing.excluded[row]),
         missing=not (catalogue.present[row] and os.path.isfile(sample.file)),  # noqa: PTH113 (it never raises)
         confirmed=bool(standing.confirmed[row]),
+        reviewed=bool(standing.corrected[row]),
         suggested=suggested if suggested is None or set(suggested) <= set(standing.classes) else None,
         note=note,
         asked=asked,

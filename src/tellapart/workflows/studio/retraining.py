@@ -20,6 +20,7 @@ from tellapart.workflows.collecting import fair_contents, labelled_set, setup_of
 from tellapart.workflows.inheriting import current_choices
 from tellapart.workflows.reporting import report_of
 from tellapart.workflows.standings import Entrant, difference
+from tellapart.workflows.studio.at_hand import prepare_from
 from tellapart.workflows.studio.catalogue import Catalogue
 from tellapart.workflows.studio.intake import Wishes
 from tellapart.workflows.studio.standing import Standing
@@ -40,13 +41,14 @@ def retrain(bench: Workbench, catalogue: Catalogue, wishes: Wishes) -> None:
     check_can_run(settings, bench.device)
 
     photo_set = labelled_set(catalogue.holdings, project.ledger, catalogue.task)
-    prepared = bench.prepare(photo_set, settings)
+    prepared = prepare_from(catalogue.examined, photo_set, settings, bench)
     name = printable(str(setup.source or photo_set.root))
     recorded = bench.learn(prepared, settings).ordinary(bench.next_number(), name, setup.options)
     run = bench.publish(prepared, recorded, report=False)
 
     with explaining_failure(project.folder / REPORT):
         (project.folder / REPORT).unlink(missing_ok=True)  # It must never pass for this run's.
+    bench.progress("Writing the report", 0, None)
     stored = replace(recorded.stored, run=run)
     page = report_of(stored, recorded.model_file, project.database, bench.cache, recorded.heads)
     with replacing(project.folder / REPORT) as draft:
@@ -127,7 +129,7 @@ def _changed(standing: Standing) -> int:
         for row in np.flatnonzero(_learnable(standing))
     }
     sealed = {photos[row].content for row in np.flatnonzero(history.sealed)}
-    then = {(s.content, frozenset(s.sample.labels)) for s in history.samples if s.side == "train"}
+    then = {(s.content, frozenset(s.sample.labels)) for s in history.samples if s.side != "test"}
     return len({content for content, _ in now ^ then} - sealed)
 
 

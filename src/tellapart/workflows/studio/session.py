@@ -9,7 +9,7 @@ from typing import Self
 from tellapart.errors import DataError, ProjectError
 from tellapart.networks.cache import Cache
 from tellapart.photos.walking import is_project
-from tellapart.project.folder import check_out_folder, open_project
+from tellapart.project.folder import check_out_folder, open_project, reading_beside
 from tellapart.project.layout import REPORT
 from tellapart.project.ledger import Asked, Labels
 from tellapart.records.progress import Progress, no_progress
@@ -25,10 +25,10 @@ from tellapart.workflows.studio.intake import Offer, Wishes, take_stock
 from tellapart.workflows.studio.jobs import Jobs
 from tellapart.workflows.studio.lists import open_counts
 from tellapart.workflows.studio.pictures import Pictures
-from tellapart.workflows.studio.retraining import obstacle, retrain
+from tellapart.workflows.studio.retraining import model_view, obstacle, retrain
 from tellapart.workflows.studio.sorting import sort_batch
 from tellapart.workflows.studio.standing import Standing
-from tellapart.workflows.studio.views import ClassView, State, Summary
+from tellapart.workflows.studio.views import ClassView, ModelView, State, Summary
 from tellapart.workflows.workbench import Workbench
 
 
@@ -111,6 +111,12 @@ class Studio:
 
     def open_test(self) -> None:
         self.jobs.start("test", lambda progress: opening.test(self.folder, progress=progress))
+
+    def model(self) -> ModelView:
+        """On a connection of its own, since comparing two large runs must not hold up a decision."""
+        standing = self.desk.standing()
+        with reading_beside(self.folder) as project:
+            return model_view(project, standing)
 
     def report(self) -> bytes:
         """Waits for one that is being written."""

@@ -17,6 +17,8 @@ class Card:
     missing: bool
     confirmed: bool
     """A person has decided about it in this project."""
+    reviewed: bool
+    """A person has looked at its label again, which ends any dispute."""
     suggested: Labels | None = None
     note: str | None = None
     asked: Asked = "hand"
@@ -98,6 +100,8 @@ class BatchView:
     """Decided, accepted, unsure, unfamiliar, unsorted and unreadable. They add up to `photos`."""
     questions: int
     unchecked: int
+    withheld: int
+    """Doubted photos that are sealed, and so are not among the questions."""
     errors: Rate | None
     """Among the accepted photos, from their random sample alone."""
     sentence: str | None

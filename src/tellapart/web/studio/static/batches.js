@@ -26,10 +26,14 @@ export const batchesView = () =>
     h(
       "div",
       { class: "row" },
-      button("Sort a new batch…", () => chooseFolder(summary().counts.missing > 0), {
-        primary: true,
-        disabled: busy(),
-      }),
+      button(
+        "Sort a new batch…",
+        () => chooseFolder(summary().notices.length > 0 && summary().counts.missing > 0),
+        {
+          primary: true,
+          disabled: busy(),
+        },
+      ),
       button("Look for new and renamed photos", () => tryChange("rescan"), { disabled: busy() }),
     ),
     ...batches.map(batchCard),
@@ -60,7 +64,7 @@ function batchCard(batch) {
     ),
     h("p", { class: "file" }, h("bdi", {}, batch.folder)),
     h("div", { class: "stack", "aria-hidden": "true" }, stack),
-    h("p", { class: "legend" }, legend),
+    h("p", { class: "parts" }, legend),
     batch.errors &&
       h(
         "div",
@@ -71,6 +75,12 @@ function batchCard(batch) {
     !batch.errors &&
       batch.unchecked &&
       h("p", { class: "muted" }, "Its error rate shows once you have checked some of the accepted photos."),
+    batch.withheld &&
+      h(
+        "p",
+        { class: "muted" },
+        `Sealed for the test, and so asked about only at random: ${number(batch.withheld)} of the doubtful photos.`,
+      ),
     h("div", { class: "row" }, actions(batch)),
   );
 }

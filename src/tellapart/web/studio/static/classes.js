@@ -15,9 +15,10 @@ const existing = (text) => names().find((name) => folded(name) === folded(text))
 /**
  * @param {string} title @param {string} value
  * @param {(text: string) => {action: string, extra?: import("./dom.js").Child}} describe What Enter would do.
- * @param {(text: string) => Promise<unknown>} act
+ * @param {(text: string) => Promise<string>} act Gives the name as it was saved.
+ * @param {(name: string) => unknown} then Called once the dialog has given the focus back.
  */
-function askName(title, value, describe, act) {
+function askName(title, value, describe, act, then) {
   const field = h("input", {
     type: "text",
     id: "name",
@@ -39,8 +40,9 @@ function askName(title, value, describe, act) {
     event.preventDefault();
     confirm.disabled = true;
     try {
-      await act(field.value);
+      const name = await act(field.value);
       dialog.close();
+      then(name);
     } catch (error) {
       problem.textContent = messageOf(error);
       confirm.disabled = false;
@@ -75,10 +77,8 @@ export function addClass(selected, give) {
     `New ${classNoun()}`,
     "",
     () => ({ action }),
-    async (text) => {
-      const name = await create(text);
-      if (selected) give(name);
-    },
+    create,
+    (name) => selected && give(name),
   );
 }
 
@@ -106,7 +106,8 @@ export function typeLabel(give) {
           .map((name) => button(name, () => pick(name))),
       ),
     }),
-    async (text) => give((text.trim() && best(text)) || (await create(text))),
+    async (text) => (text.trim() && best(text)) || create(text),
+    give,
   );
 }
 
@@ -138,9 +139,9 @@ export function renameClass(old) {
     old,
     (text) => ({ action: existing(text) && existing(text) !== old ? "Merge" : "Rename", extra }),
     async (text) => {
-      const watching = location.hash === `#photos/${encodeURIComponent(`class:${old}`)}`;
       toast((await change("renames", { old, new: text })).summary.undo);
-      if (watching) location.hash = `photos/${encodeURIComponent(`class:${existing(text)}`)}`;
+      return existing(text) ?? text;
     },
+    (name) => (location.hash = `photos/${encodeURIComponent(`class:${name}`)}`),
   );
 }

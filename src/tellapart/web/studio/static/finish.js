@@ -4,7 +4,9 @@ import { address, request } from "./api.js";
 import { button, h, link, messageOf, openDialog } from "./dom.js";
 import { counted, headline } from "./figures.js";
 import { sheetView } from "./sheet.js";
-import { busy, store, toast, tryChange } from "./store.js";
+import { busy, store, summary, toast, tryChange } from "./store.js";
+
+const FEW_TO_TEST_ON = 30;
 
 let buildingPage = false;
 
@@ -66,10 +68,22 @@ function test({ test, sealed, looks }) {
   const text = sealed
     ? `${counted(sealed, "labelled photo")} ${sealed === 1 ? "has" : "have"} been kept from every model. Open the test once, when you have finished improving.`
     : "This run has no labelled test photos. They get their labels among the random questions, and a very small set has none.";
-  const action = sealed
-    ? button("Open the test set…", () => confirmTest(looks), { disabled: busy() })
-    : link("Label random photos", "#questions/random");
-  return h("div", { class: "card" }, heading, h("p", {}, text), action);
+  const more = sealed < FEW_TO_TEST_ON && summary().counts.questions > 0;
+  return h(
+    "div",
+    { class: "card" },
+    heading,
+    h("p", {}, text),
+    sealed &&
+      more &&
+      h("p", { class: "muted" }, "So few will say little. Labelling random photos and retraining adds more."),
+    h(
+      "div",
+      { class: "row" },
+      sealed && button("Open the test set…", () => confirmTest(looks), { disabled: busy() }),
+      more && link("Label random photos", "#questions/random"),
+    ),
+  );
 }
 
 /** @param {number} looks */

@@ -30,6 +30,8 @@ export function grid(list, title, whenEmpty) {
   let revision = store.state.revision;
   /** @type {HTMLElement | null} */
   let untitled = null;
+  /** @type {Set<Tile>} */
+  const flagged = new Set();
 
   function cards() {
     return selection.targets().map(({ card }) => card);
@@ -88,6 +90,7 @@ export function grid(list, title, whenEmpty) {
       const tile = { card, element };
       element.addEventListener("click", (event) => selection.click(tile, event));
       element.addEventListener("dblclick", () => card.missing || zoom(card));
+      if (card.labels && card.note) flagged.add(tile);
       paint(tile);
       box.append(element);
       selection.tiles.push(tile);
@@ -114,7 +117,7 @@ export function grid(list, title, whenEmpty) {
     const photos = Object.fromEntries(tiles.map(({ card }) => [card.id, labelsOf(card) ?? []]));
     for (const tile of tiles) {
       const labels = action === "label" ? photos[tile.card.id] : tile.card.labels;
-      paint(tile, { labels, excluded: action === "exclude", confirmed: true });
+      paint(tile, { labels, excluded: action === "exclude", confirmed: true, reviewed: true });
     }
     saveDecision(action, photos, "hand").then(
       (saved) => saved || tiles.forEach((tile, place) => paint(tile, before[place])),
@@ -157,7 +160,8 @@ export function grid(list, title, whenEmpty) {
     for (const tile of tiles) {
       const { note, suggested } = tile.card;
       const card = byId.get(tile.card.id);
-      if (card) paint(tile, note ? { ...card, note, suggested } : card);
+      // Why the audit flagged a photo comes with its list, and not with the photo.
+      if (card) paint(tile, flagged.has(tile) ? { ...card, note, suggested } : card);
     }
     showTarget();
   }

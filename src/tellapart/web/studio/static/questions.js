@@ -58,14 +58,17 @@ export function questionsView(argument) {
     try {
       await saved();
       const { changes } = store;
-      const held = waiting.map(({ id }) => id);
+      // An answer given meanwhile is not saved yet, so the server would ask it again.
+      const unsaved = store.unsaved ? answered.slice(-store.unsaved) : [];
+      const held = [...unsaved, ...waiting].map(({ id }) => id);
+      const answers = answered.length;
       /** @type {Questions} */
       const questions = await get("questions", { queue, held });
       const known = new Set([...held, ...waiting.map(({ id }) => id)]);
       const fresh = questions.cards.filter(({ id }) => !known.has(id));
       for (const card of fresh) if (!card.missing) new Image().src = pictureAddress(card, "large");
       waiting.push(...fresh);
-      left = questions.left - held.filter((id) => !waiting.some((card) => card.id === id)).length;
+      left = questions.left - unsaved.length - (answered.length - answers);
       exhausted = !fresh.length && changes === store.changes;
       fetching = false;
       show();

@@ -33,7 +33,7 @@ function chip(labels, guess) {
 }
 
 /** A person's word ends a suggestion, and undoing it brings that back. @param {Card} card */
-export const suggestionFor = (card) => (card.confirmed && card.labels ? null : card.suggested);
+export const suggestionFor = (card) => (card.reviewed && card.labels ? null : card.suggested);
 
 /** @param {Card} card */
 export function chips(card) {

@@ -61,7 +61,11 @@ function result({ score, measure, sentences, comparison }) {
         "div",
         { class: "result" },
         headline(`Held-out ${measure}`, score),
-        h("p", { class: "verdict" }, comparison ?? score.sentence),
+        h(
+          "p",
+          { class: "verdict" },
+          comparison ?? "Label more and retrain, and the two runs are compared here.",
+        ),
       ),
       h(
         "ul",

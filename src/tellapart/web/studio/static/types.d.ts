@@ -11,6 +11,7 @@ interface Card {
   excluded: boolean;
   missing: boolean;
   confirmed: boolean;
+  reviewed: boolean;
   suggested: string[] | null;
   note: string | null;
   asked: Asked;
@@ -76,6 +77,7 @@ interface Batch {
   counts: Record<string, number>;
   questions: number;
   unchecked: number;
+  withheld: number;
   errors: { value: number; interval: Interval; photos: number } | null;
   sentence: string | null;
 }
