@@ -1,13 +1,16 @@
 import json
 import shutil
+from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from shapes import command, draw_set, train
 
 import tellapart
-from tellapart.errors import ProjectError
+from tellapart.errors import ProjectError, SettingError
 from tellapart.learning.comparing import headline, paired_difference
+from tellapart.records.logbook import Logbook
 
 MODELS = ["colour-knn", "pixel-linear"]
 
@@ -63,7 +66,28 @@ def test_a_network_run_again_gives_the_same_numbers(compared, tmp_path):
     assert (logbook.chosen, logbook.runs[4].training) == (1, logbook.runs[3].training)
 
 
-def test_a_run_is_repeated_on_the_photos_that_it_had(photos, tmp_path):
+def test_a_run_with_other_groups_or_the_same_name_is_no_rival(photos, tmp_path):
+    options = {"model": "pixel-knn", "size": 8, "test_fraction": 0}
+    loose = train(photos, tmp_path, **options)
+    train(photos, tmp_path, **options | {"model": "colour-knn"}, group_by=r"(\d)\.png", effort="quick")
+    train(photos, tmp_path, **options | {"model": "colour-knn"})
+    final = train(photos, tmp_path, size=None, final=True)
+    assert loose.fingerprint == tellapart.runs(tmp_path).runs[2].fingerprint
+    with pytest.raises(SettingError, match="give fewer"):
+        tellapart.compare(tmp_path, model="pixel-linear", splits=20)
+    comparison = tellapart.compare(tmp_path, model="pixel-linear")
+    assert sorted(standing.run for standing in comparison.standings) == [3, 5]
+    assert comparison.chosen == final.inherited_from == 3
+
+
+def test_the_log_gives_a_search_its_own_score(trained):
+    score = SimpleNamespace(ap50=0.25, interval=(0.1, 0.4))
+    run = replace(trained[1], search=SimpleNamespace(validation=score, training_pictures=12))
+    (row,) = Logbook(runs=(run,), chosen=1).rows()
+    assert (row["score"], row["interval"], row["photos"]) == (0.25, (0.1, 0.4), 12)
+
+
+def test_a_run_is_repeated_on_the_photos_that_it_had(photos, tmp_path, monkeypatch):
     source, project = shutil.copytree(photos, tmp_path / "set"), tmp_path / "project"
     first, final = train(source, project), train(source, project, final=True)
     shipped = (project / "model.onnx").read_bytes()
@@ -72,6 +96,7 @@ def test_a_run_is_repeated_on_the_photos_that_it_had(photos, tmp_path):
     logbook = tellapart.runs(project, again=1)
     assert (logbook.repeat.same, logbook.chosen) == (True, 3)
     assert (logbook.runs[3].fingerprint, logbook.runs[3].counts) == (first.fingerprint, first.counts)
+    monkeypatch.setenv("TELLAPART_CACHE", str(tmp_path / "empty"))  # So the photos have to be found.
     assert tellapart.runs(project, again=final.number).runs[-1].fingerprint == final.fingerprint
     assert tellapart.runs(project, use=5).chosen == 5
     assert (project / "model.onnx").read_bytes() == shipped

@@ -153,6 +153,14 @@ def test_a_bad_choice_lists_the_good_ones_and_leaves_nothing(options, message, p
     assert not (tmp_path / "project").exists()
 
 
+def test_examples_that_cannot_be_kept_are_refused_before_they_are_read(photos, tmp_path, monkeypatch):
+    monkeypatch.setattr("tellapart.models.learners.neighbours.MOST_LEARNED_BYTES", 10_000)
+    stages = set()
+    with pytest.raises(TellapartError, match="smaller --size"):
+        train(photos, tmp_path, model="pixel-knn", progress=lambda stage, *_: stages.add(stage))
+    assert "Fitting and scoring" not in stages
+
+
 def test_a_network_that_blows_up_leaves_the_model_as_it_was(photos, trained, tmp_path):
     project = shutil.copytree(trained[0], tmp_path / "project")
     with pytest.raises(TellapartError, match="learning_rate"):

@@ -6,7 +6,7 @@ from tellapart.cli import terminal
 from tellapart.pages.experiments import VERDICTS, description, difference_text, verdict_sentences
 from tellapart.project.layout import MODEL
 from tellapart.records.experiments import Comparison
-from tellapart.records.logbook import Logbook, Repeat
+from tellapart.records.logbook import Logbook, Repeat, held_out_score, sealed_score, training_photos
 from tellapart.records.runs import AnyRun
 from tellapart.records.scores import Interval
 from tellapart.wording import interval_text, percent
@@ -41,7 +41,8 @@ def show_comparison(comparison: Comparison, project: Path) -> None:
     )
     headers = ["run", "model", comparison.measure, "points from the best", "verdict", "time"]
     terminal.table(headers, rows, numbers=["run", "time"])
-    terminal.say(f"\nIntervals are 95% ones, and guessing scores {percent(comparison.baseline)}.")
+    star = "* The project's model. " if comparison.chosen else ""
+    terminal.say(f"\n{star}Intervals are 95% ones, and guessing scores {percent(comparison.baseline)}.")
     terminal.say("\n".join(verdict_sentences(comparison)))
     _show_splits(comparison)
     terminal.section("Notes", comparison.notes)
@@ -72,14 +73,16 @@ def _show_splits(comparison: Comparison) -> None:
 
 def _log_row(run: AnyRun, chosen: int | None) -> list[str]:
     final = f", final from run {run.inherited_from}" if run.inherited_from else ""
+    grouped = "".join(f" --group-by {key}" for key in run.settings.group_by)
+    held_out, sealed = held_out_score(run), sealed_score(run)
     return [
         _marked(run.number, chosen),
         f"{run.created_at:%Y-%m-%d %H:%M}",
-        description(run.settings) + final,
+        description(run.settings) + grouped + final,
         run.fingerprint[:_FINGERPRINT_SHOWN],
-        f"{run.counts.training:,}",
-        _estimate(run.validation.value, run.validation.interval),
-        percent(run.test.score.value) if run.test else "",
+        f"{training_photos(run):,}",
+        "AP50 " * bool(run.search) + _estimate(*held_out) if held_out else "not measured",
+        "" if sealed is None else percent(sealed),
         f"{run.seconds:,.1f} s",
     ]
 

@@ -8,7 +8,7 @@ from tellapart.models.head import Head
 from tellapart.models.ladder import DEFAULT_MODEL, Rung, rung_of
 from tellapart.models.learners.learner import Learner
 from tellapart.models.learners.linear import SoftmaxLearner
-from tellapart.models.learners.neighbours import NeighbourLearner
+from tellapart.models.learners.neighbours import NeighbourLearner, check_examples_fit
 from tellapart.models.learners.network import NetworkLearner
 from tellapart.models.learners.ridge import RidgeLearner
 from tellapart.models.plans import default_plan
@@ -78,7 +78,8 @@ def choose_model(
         recipe = recipe_for(settings, region)
     else:
         recipe = single_view(rung.network, side_px or _timm_info(settings.model).side_px, settings, region)
-    _check_pixels_fit(recipe, len(photos))
+    if rung.network == layout.PIXELS:
+        _check_pixels_fit(rung, recipe.views[0].framing.side_px, len(photos))
     return Choice(frozen_extractor(recipe, features_device(settings, device)), learner)
 
 
@@ -122,12 +123,12 @@ def _network_learner(
     )
 
 
-def _check_pixels_fit(recipe: Recipe, photos: int) -> None:
-    view = recipe.views[0]
-    needed = photos * view.framing.side_px**2 * 3
-    if view.network == layout.PIXELS and needed > _MOST_PIXEL_BYTES:
+def _check_pixels_fit(rung: Rung, side_px: int, photos: int) -> None:
+    needed = photos * side_px**2 * 3
+    if rung.method == "knn":
+        check_examples_fit(needed)
+    if needed > _MOST_PIXEL_BYTES:
         raise SettingError(
-            f"{photos:,} photos at {view.framing.side_px} pixels take {needed / 1e9:.0f} GB of "
-            "memory, and the "
-            f"limit is {_MOST_PIXEL_BYTES / 1e9:g}: give a smaller --size, or use a frozen network."
+            f"{photos:,} photos at {side_px} pixels take {needed / 1e9:.1f} GB of memory, and the limit is "
+            f"{_MOST_PIXEL_BYTES / 1e9:g}: give a smaller --size, or use a frozen network."
         )

@@ -7,6 +7,8 @@ from typing import Literal, TypeAlias
 from tellapart.networks.layout import TIMM
 
 Augment: TypeAlias = Literal["none", "shift", "flip", "full"]
+MOST_LEARNED_BYTES = 900_000_000
+"""What a run learned is one value in its project, and SQLite takes up to a gigabyte."""
 
 
 @dataclass(frozen=True, kw_only=True)

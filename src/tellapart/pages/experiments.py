@@ -78,11 +78,11 @@ def difference_text(difference: Difference | None) -> str:
 
 def verdict_sentences(comparison: Comparison) -> list[str]:
     best, *others = comparison.standings
-    ties = [_named(standing) for standing in others if standing.verdict == "tie"]
+    ties = [_named(standing) for standing in others if standing.verdict != "worse"]
     if not others:
         return ["There is only one model so far. `tellapart compare` runs the others on the same photos."]
     if ties:
-        lead = f"{_named(best)} scores highest, but these photos cannot tell it from {listed(ties)}."
+        lead = f"{_named(best)} is ahead, but these photos cannot tell it from {listed(ties)}."
     else:
         lead = f"{_named(best)} is ahead of every other model by more than noise."
     fewer = [

@@ -94,7 +94,7 @@ class Comparison(Tabular):
     """What guessing scores."""
     standings: tuple[Standing, ...]
     chosen: int | None
-    """The run that is the project's model."""
+    """The run that is the project's model or, for a final one, that its scores come from."""
     notes: tuple[str, ...] = ()
 
     def rows(self) -> list[Row]:

@@ -24,7 +24,7 @@ from tellapart.workflows.preparing import Prepared
 from tellapart.workflows.repeating import learn_again, prepare_again
 from tellapart.workflows.reporting import rewrite_report
 from tellapart.workflows.settings import Names, PathLike, names
-from tellapart.workflows.standings import Entrant, comparison_around
+from tellapart.workflows.standings import Entrant, comparison_around, rivals_of
 from tellapart.workflows.workbench import Workbench
 
 _MOST_SPLITS = 20
@@ -56,6 +56,7 @@ def compare(
         own = Entrant.of(database, chosen or database.last_number())
         bench = Workbench(opened, cache, progress, device)
         prepared = prepare_again(bench, own.run.number)
+        folds = _split_folds(prepared, own.run.settings.seed, splits) if splits else None
         notes = climb(
             bench,
             prepared,
@@ -63,10 +64,10 @@ def compare(
             [settings_for(name, given, own.run) for name, given in wanted],
             strict=bool(model),
         )
-        comparison = replace(comparison_around(own, database, chosen), notes=tuple(notes))
+        comparison = replace(comparison_around(own, database, chosen and own.run.number), notes=tuple(notes))
         if chosen:
             rewrite_report(opened, chosen, cache)
-        return _with_splits(comparison, bench, prepared, own.run, splits) if splits else comparison
+        return comparison if folds is None else _with_splits(comparison, bench, prepared, folds)
 
 
 def settings_for(model: str, given: dict[str, SettingValue], base: AnyRun) -> Settings:
@@ -82,7 +83,7 @@ def climb(
 ) -> list[str]:
     """Adds the runs that the log lacks. Unless `strict`, a rung that cannot run gives a note."""
     database, progress = bench.project.database, bench.progress
-    done = [base.settings, *(database.run(number).settings for number in database.rivals(base))]
+    done = [base.settings, *(rival.settings for rival in rivals_of(base, database))]
     failures: dict[str, list[str]] = {}
     for settings in ladder:
         if settings in done:
@@ -107,22 +108,24 @@ def _prefixed(progress: Progress, name: str) -> Progress:
     return lambda stage, done, total: progress(f"{name}: {stage[:1].lower()}{stage[1:]}", done, total)
 
 
-def _with_splits(
-    comparison: Comparison, bench: Workbench, prepared: Prepared, base: AnyRun, splits: int
-) -> Comparison:
-    folds, progress, standings = prepared.development.folds(base.settings.seed, splits), bench.progress, []
+def _split_folds(prepared: Prepared, seed: int, splits: int) -> Ints:
+    folds = prepared.development.folds(seed, splits)
     if len(np.unique(folds)) < splits:
         raise SettingError(
             f"--splits is {splits}, but there are only {len(np.unique(folds))} groups: give fewer."
         )
-    notes = list(comparison.notes)
+    return folds
+
+
+def _with_splits(comparison: Comparison, bench: Workbench, prepared: Prepared, folds: Ints) -> Comparison:
+    progress, standings, notes = bench.progress, [], list(comparison.notes)
     for standing in comparison.standings:
         run = bench.project.database.run(standing.run)
         bench.begin(_prefixed(progress, standing.description))
         try:
             check_can_run(run.settings, bench.device)
             standings.append(replace(standing, splits=_split_scores(bench, prepared, run, folds)))
-        except SettingError as error:
+        except TellapartError as error:
             standings.append(standing)
             notes.append(f"No splits for {standing.description}. {error}")
     return replace(comparison, standings=tuple(standings), notes=tuple(notes))

@@ -1,13 +1,10 @@
-"""`load` and `predict`."""
+"""`load`: opening a model."""
 
 import os
 from pathlib import Path
 
-from tellapart.models.inputs import Photos
 from tellapart.models.model import Model
 from tellapart.project.layout import model_file_of, ready_made_name
-from tellapart.records.predictions import Predictions
-from tellapart.records.progress import Progress, no_progress
 
 
 def load(model: str | os.PathLike[str]) -> Model:
@@ -21,10 +18,3 @@ def load(model: str | os.PathLike[str]) -> Model:
 
         return ready_made_model(name)
     return Model(model_file_of(path))
-
-
-def predict(
-    model: str | os.PathLike[str], photos: Photos, *, top: int | None = None, progress: Progress = no_progress
-) -> Predictions:
-    """`load(model).predict(photos)`"""
-    return load(model).predict(photos, top=top, progress=progress)

@@ -8,6 +8,7 @@ import numpy as np
 from tellapart.learning.calibration import probabilities_of
 from tellapart.learning.catching import leans_of
 from tellapart.learning.comparing import headline, paired_difference
+from tellapart.networks.layout import uses_dinov2
 from tellapart.pages.experiments import description
 from tellapart.pages.sentences import baseline, measure_name
 from tellapart.project.database import Database
@@ -73,10 +74,30 @@ def difference(first: Entrant, second: Entrant) -> Difference | None:
     return paired_difference(measures[0], measures[1], np.array([sample.group for _, sample in shared]))
 
 
+def rivals_of(run: AnyRun, database: Database) -> list[AnyRun]:
+    """The latest run of each other kind on the same photos. One with looser groups would win by a leak."""
+    latest = {_kind(run): run}
+    for rival in map(database.run, database.rivals(run)):
+        if _grouping(rival) == _grouping(run):
+            latest.setdefault(_kind(rival), rival)
+        if len(latest) > _MOST_RIVALS:
+            break
+    return list(latest.values())[1:]
+
+
+def _kind(run: AnyRun) -> object:
+    return description(run.settings), run.settings.region, frozenset(run.settings.catch.items())
+
+
+def _grouping(run: AnyRun) -> object:
+    """Only DINOv2's features find look-alikes."""
+    return frozenset(run.settings.group_by), uses_dinov2(run.survey)
+
+
 def comparison_around(own: Entrant, database: Database, chosen: int | None) -> Comparison:
     """`own` beside the latest run of each other kind on the same photos."""
-    rivals = database.rivals(own.run)[:_MOST_RIVALS]
-    runs = sorted([own.run, *map(database.run, rivals)], key=lambda run: (-run.validation.value, run.number))
+    runs = [own.run, *rivals_of(own.run, database)]
+    runs.sort(key=lambda run: (-run.validation.value, run.number))
 
     def entrant(run: AnyRun) -> Entrant:
         return own if run is own.run else Entrant.of(database, run.number)

@@ -13,12 +13,12 @@ from tellapart.models.head import Voter, points_of
 from tellapart.models.ladder import NEIGHBOUR_COUNTS
 from tellapart.models.learners.choosing import choose
 from tellapart.models.learners.learner import Taught, Validated
+from tellapart.models.plans import MOST_LEARNED_BYTES
 from tellapart.models.voting import Vote
 from tellapart.networks.layout import direction_columns
 from tellapart.records.arrays import Floats, Ints, Mask
 from tellapart.records.progress import Progress
 
-_MOST_EXAMPLE_BYTES = 900_000_000  # SQLite keeps a gigabyte in one value.
 _BOTH: tuple[Metric, ...] = ("l1", "l2")
 
 
@@ -69,6 +69,14 @@ class NeighbourLearner:
         )
 
 
+def check_examples_fit(example_bytes: int) -> None:
+    if example_bytes > MOST_LEARNED_BYTES:
+        raise DataError(
+            f"A nearest-neighbour model holds its examples, and these take {example_bytes / 1e9:.1f} GB: "
+            f"the limit is {MOST_LEARNED_BYTES / 1e9:g}. Give a smaller --size, or fewer photos."
+        )
+
+
 class _Ballot:
     """Votes among the development photos, in which copies have one voice."""
 
@@ -80,12 +88,7 @@ class _Ballot:
         self._points = points_of(
             development.features.subset(self._voters), direction_columns(development.recipe)
         )
-        if self._points.nbytes > _MOST_EXAMPLE_BYTES:
-            raise DataError(
-                "A nearest-neighbour model holds its examples, and these take "
-                f"{self._points.nbytes / 1e9:.1f} GB: "
-                f"the limit is {_MOST_EXAMPLE_BYTES / 1e9:g}. Give a smaller --size, or fewer photos."
-            )
+        check_examples_fit(self._points.nbytes)
 
     def fewest_voters(self, folds: Ints) -> int:
         return len(self._voters) - int(np.bincount(folds[self._voters]).max())

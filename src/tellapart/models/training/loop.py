@@ -10,9 +10,10 @@ import numpy as np
 import torch
 from torch import nn
 
+from tellapart.errors import SettingError
 from tellapart.learning.blocks import chunks
 from tellapart.learning.ridge import Linear
-from tellapart.models.plans import NetworkPlan
+from tellapart.models.plans import MOST_LEARNED_BYTES, NetworkPlan
 from tellapart.models.training.augmenting import augmented
 from tellapart.models.training.devices import choose_device, seeded
 from tellapart.models.training.learner import Learner
@@ -121,6 +122,11 @@ def _fresh_network(plan: NetworkPlan, classes: int) -> tuple["SmallNetwork | Tim
     from tellapart.models.training.timm_networks import TimmNetwork  # timm takes seconds to import.
 
     pretrained = TimmNetwork(plan.architecture, plan.side_px)
+    if (size := sum(values.nbytes for values in pretrained.parameters())) > MOST_LEARNED_BYTES:
+        raise SettingError(
+            f"{plan.architecture} has {size / 1e9:.1f} GB of weights, and a project keeps up to "
+            f"{MOST_LEARNED_BYTES / 1e9:g} from a run: leave it frozen, or fine-tune a smaller network."
+        )
     dense = nn.Linear(pretrained.width, classes)
     for values in dense.parameters():
         nn.init.zeros_(values)  # A random layer's first gradients would be noise to the pretrained ones.
