@@ -131,6 +131,11 @@ def test_any_address_but_loopback_needs_a_sound_token(tmp_path, monkeypatch):
             token_for("127.0.0.1", None)
 
 
+def test_answers_are_not_held_back_for_an_acknowledgement():
+    with listen() as listener, socket.create_connection(listener.getsockname()), listener.accept()[0] as ours:
+        assert ours.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
 def test_a_taken_port_is_named():
     with listen() as first:
         port = first.getsockname()[1]

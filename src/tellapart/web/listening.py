@@ -31,7 +31,8 @@ def listen(host: str = LOOPBACK, port: int = 0, *, or_any_port: bool = False) ->
     if not 0 <= port <= _HIGHEST_PORT:
         raise SettingError(f"--port is {port}: give 1 to {_HIGHEST_PORT}, or 0 for any free port.")
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:  # A TypeError is how a host that cannot be encoded is refused.
         if getattr(error, "errno", None) not in (errno.EADDRINUSE, errno.EACCES):
             raise SettingError(
@@ -42,6 +43,9 @@ def listen(host: str = LOOPBACK, port: int = 0, *, or_any_port: bool = False) ->
         raise SettingError(
             f"Port {port} is taken or reserved: give --port another, or 0 for any free port."
         ) from error
+    # asyncio sets this only on sockets of its own making. Without it, each answer waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address_of(listener: socket.socket) -> str:
