@@ -99,6 +99,21 @@ def test_sealed_photos_and_their_copies_are_left_out(memoriser, tmp_path):
         tellapart.crops(project, tmp_path / "test")
 
 
+def test_one_photo_is_told_to_be_sealed_or_learned(memoriser, new_photos):
+    project, photos, _ = memoriser
+    sealed, learned = (photos / located(project, side)[0] for side in ("test", "train"))
+    assert "sealed test photo" in tellapart.crops(project, sealed).notes[0]
+    assert "learned from this photo" in tellapart.crops(project, learned).notes[0]
+    assert tellapart.crops(project, new_photos / "circle/0.png").notes == ()
+
+
+def test_a_table_of_boxes_is_refused_as_such(colours, tmp_path):
+    rows = [f"{file},red,10,10,40,40" for file in sorted(colours[1].glob("red/*"))]
+    (tmp_path / "boxes.csv").write_text("\n".join(["path,label,xmin,ymin,xmax,ymax", *rows]))
+    with pytest.raises(DataError, match="has boxes"):
+        tellapart.crops(colours[0], tmp_path / "boxes.csv")
+
+
 def test_new_photos_get_the_projects_own_model(trained, new_photos):
     told = []
     result = tellapart.crops(trained[0], new_photos, photos=3, announce=told.append)

@@ -1,5 +1,7 @@
 import json
 import shutil
+from contextlib import closing
+from datetime import UTC, datetime
 from itertools import repeat
 from pathlib import Path
 
@@ -13,6 +15,10 @@ import tellapart
 from tellapart.errors import DataError, SettingError
 from tellapart.explaining.resemblance import most_alike
 from tellapart.models.naming import closest_names
+from tellapart.photos.reading import content_hash
+from tellapart.project.folder import connect_beside
+from tellapart.project.ledger import Arrival, Batch, Ledger
+from tellapart.records.samples import Sample
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 
@@ -45,7 +51,7 @@ def test_the_command_gives_answers_maps_and_training_look_alikes(trained, photos
             assert all(a["path"] in training and kind["label"] in a["path"] for a in kind["photos"])
 
 
-def test_sealed_photos_are_shown_only_when_named(trained, photos):
+def test_sealed_photos_are_shown_only_when_given_alone(trained, photos):
     sealed = [photos / name for name in located(trained[0], "test") if name.startswith("circle")]
     result = tellapart.explain(trained[0], photos / "circle")
     shown = {Path(p) for one in result.photos for p in (one.prediction.path, *(a.path for a in alikes(one)))}
@@ -53,8 +59,34 @@ def test_sealed_photos_are_shown_only_when_named(trained, photos):
     assert not shown.intersection(photos / name for name in located(trained[0], "test"))
     assert all(alikes(one)[0].same_photo and not alikes(one)[1].same_photo for one in result.photos)
     named = tellapart.explain(trained[0], sealed[0])
-    assert "You named 1 sealed test photo" in named.notes[0]
+    assert "This is a sealed test photo" in named.notes[0]
     assert not any(alike.same_photo for alike in alikes(named.photos[0]))
+    globbed = tellapart.explain(trained[0], [*sealed, result.photos[0].prediction.path])
+    assert len(globbed.photos) == 1
+    with pytest.raises(DataError, match="all sealed"):
+        tellapart.explain(trained[0], sealed)
+
+
+def test_photos_that_the_studio_sealed_as_they_arrived_are_left_out(trained, new_photos, tmp_path):
+    project, sealed = shutil.copytree(trained[0], tmp_path / "project"), new_photos / "circle/0.png"
+    arrival = Arrival(1, content_hash(Sample(locator="0.png", file=sealed)), "0.png", "test")
+    with closing(connect_beside(project)) as connection, connection:
+        Ledger(connection).put_batch(
+            Batch(number=1, root=sealed.parent, added_at=datetime.now(UTC)), [arrival]
+        )
+    explained = tellapart.explain(project, [sealed, new_photos / "circle/1.png"]).photos
+    assert [Path(one.prediction.path).name for one in explained] == ["1.png"]
+    assert tellapart.crops(project, new_photos, photos=1).available == 23
+
+
+def test_the_default_page_replaces_only_an_earlier_one(colours, new_photos, tmp_path):
+    def run():
+        return command("explain", colours, new_photos / "circle/0.png", cwd=tmp_path)
+
+    assert [run().returncode, run().returncode] == [0, 0]
+    (tmp_path / "explain.html").write_text("<p>My own notes")
+    assert "Will not write over 'explain.html'" in run().stderr
+    assert (tmp_path / "explain.html").read_text() == "<p>My own notes"
 
 
 def test_another_rung_finds_look_alikes_and_shows_those_that_are_missing(new_photos, show, tmp_path):

@@ -4,8 +4,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tellapart.cli import options
+from tellapart.errors import SettingError
+from tellapart.storage import explaining_failure
 
 _PAGE = Path("explain.html")
+_OUR_TITLE, _TITLE_WITHIN_BYTES = b": tellapart explain</title>", 4096
 _LISTED_AT_MOST = 20
 
 
@@ -32,7 +35,7 @@ def explain(
     from tellapart.wording import counted, listed
     from tellapart.workflows.explaining import explain
 
-    html = html or (None if png or json else _PAGE)
+    html = html or (None if png or json else _default_page())
     with terminal.showing_progress() as progress:
         result = explain(model, photos, label=label, html=html, png=png, progress=progress)
     if json:
@@ -47,3 +50,14 @@ def explain(
     written = [*([str(html)] if html else []), *([f"{counted(pictures, 'PNG')} in {png}"] if png else [])]
     terminal.say(f"\n{METHODS[result.method].name}. {METHODS[result.method].meaning}")
     terminal.say(f"Wrote {listed(written)}.")
+
+
+def _default_page() -> Path:
+    """Nobody named it, so it may replace only an earlier one of ours."""
+    if _PAGE.is_file():
+        with explaining_failure(_PAGE), _PAGE.open("rb") as file:
+            if _OUR_TITLE not in file.read(_TITLE_WITHIN_BYTES):
+                raise SettingError(
+                    f"Will not write over '{_PAGE}', which tellapart did not write: give --html a name."
+                )
+    return _PAGE

@@ -1,4 +1,4 @@
-"""Why an answer has its status."""
+"""Words that go with a model's answers."""
 
 from tellapart.models.metadata import Metadata
 from tellapart.wording import setting_text
@@ -13,3 +13,11 @@ def status_meanings(metadata: Metadata) -> dict[str, str]:
         "unsure": f"because {some} under {limit} likely. Have a person look.",
         "unfamiliar": "because the photo is unlike any that the model learned from. This is only a guess.",
     }
+
+
+def whole_photo_notes(metadata: Metadata) -> tuple[str, ...]:
+    note = (
+        "This model learned from boxes, and here it takes all that it is shown for one object. "
+        "To find objects in a picture, use `tellapart search`."
+    )
+    return (note,) if metadata.search and metadata.search.from_boxes else ()

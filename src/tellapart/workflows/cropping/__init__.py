@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -12,9 +13,12 @@ from tellapart.explaining.crops import check_crop, open_photo
 from tellapart.models.inputs import InMemory, each_photo
 from tellapart.models.model import Model
 from tellapart.models.naming import column_of
+from tellapart.pages.answers import whole_photo_notes
 from tellapart.pages.crops import render_photo_crops
 from tellapart.photos.arrays import is_array_file
+from tellapart.photos.reading import content_hash
 from tellapart.photos.tables import TABLE_SUFFIXES
+from tellapart.photos.walking import is_project
 from tellapart.records.crops import SIZES, PhotoCrops, SetCrops
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import Settings
@@ -102,7 +106,23 @@ def _crop_one(
     result = crop_photo(
         model, photo, focus_x=focus_x, crop_size=crop_size, truth=column, path=path, progress=progress
     )
+    notes = (*_if_known(model, given[0], progress), *result.notes, *whole_photo_notes(model.metadata))
+    result = replace(result, notes=notes)
     return result, lambda: render_photo_crops(result, photo.image)
+
+
+def _if_known(model: Model, photo: Sample | InMemory, progress: Progress) -> tuple[str, ...]:
+    """A note for a photo that the model's project has sealed, or learned from."""
+    if not (isinstance(photo, Sample) and is_project(model.path.parent)):
+        return ()
+    from tellapart.workflows.behind import SEALED_WARNING, training_behind
+
+    behind, content = training_behind(model, progress), content_hash(photo)
+    if behind and content in behind.sealed:
+        return (SEALED_WARNING,)
+    if behind and any(stored.content == content for stored in behind.training):
+        return ("The model learned from this photo, so it is surer of it than it would be of a new one.",)
+    return ()
 
 
 def _loaded(model: PathLike | Model) -> Model:

@@ -13,6 +13,7 @@ from tellapart.learning.partitions import firsts, numbered, repeats
 from tellapart.models.model import Model
 from tellapart.project.grouping import find_groups
 from tellapart.records.samples import Sample, Skipped, Task
+from tellapart.workflows.behind import sealed_contents
 from tellapart.workflows.examining import Examiner
 from tellapart.workflows.held_out import FoldHeads
 from tellapart.workflows.remembering import Seen, recognise
@@ -57,6 +58,7 @@ class Chooser:
             key.content: "left_out" for key, c in database.corrections().items() if c.exclude
         }
         sides |= {stored.content: stored.side for stored in database.samples(self.number)} | database.sides()
+        sides |= dict.fromkeys(sealed_contents(self.bench.project), "test")
         if any(sides.get(str(content)) == "train" for content in hashes):
             self.heads = fold_heads(self.bench, self.number)
         rows = {self.heads.training.hashes[row]: int(row) for row in self.heads.rows} if self.heads else {}

@@ -31,9 +31,9 @@ from tellapart.records.samples import Sample, Skipped, SourceOptions
 from tellapart.records.text import printable
 from tellapart.wording import counted
 from tellapart.workflows.cropping.choosing import Chooser, Trial, drawn
-from tellapart.workflows.evaluating import _in_the_models_terms as in_the_models_terms
-from tellapart.workflows.evaluating import _without_a_project as without_a_project
+from tellapart.workflows.evaluating import in_the_models_terms
 from tellapart.workflows.examining import Examiner
+from tellapart.workflows.unseen import without_a_project
 from tellapart.workflows.workbench import Workbench
 
 
@@ -49,6 +49,11 @@ def crop_set(
 ) -> tuple[SetCrops, Callable[[], str]]:
     """The result, and what renders its page."""
     photo_set = open_source(source, options, progress)
+    if photo_set.has_boxes:
+        raise DataError(
+            f"'{source}' has boxes, and `crops` needs a label for each whole photo: give class folders or "
+            "one photo. `tellapart evaluate` scores boxes."
+        )
     check_keys(photo_set.samples, group_by)
     samples, _, notes = in_the_models_terms(photo_set, model.metadata)
     with ExitStack() as stack:  # The project is free again before the slow part.

@@ -1,6 +1,5 @@
 """`explain`: what in a photo led to a model's answer, and which training photos it is like."""
 
-import os
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from tellapart.models.inputs import InMemory, Photos, each_photo, pixels_of
 from tellapart.models.model import Model
 from tellapart.models.naming import column_of
 from tellapart.networks.cache import Cache
+from tellapart.pages.answers import whole_photo_notes
 from tellapart.pages.explanations import PAGE_PHOTOS, render_explanations
 from tellapart.records.explanations import Explanations
 from tellapart.records.framing import Recipe
@@ -18,8 +18,9 @@ from tellapart.records.progress import Progress, no_progress
 from tellapart.records.samples import Sample
 from tellapart.records.text import printable
 from tellapart.storage import replacing
+from tellapart.workflows.behind import training_behind
 from tellapart.workflows.explaining.drawing import check_png_folder, explain_each, png_paths
-from tellapart.workflows.explaining.look_alikes import TrainingPhotos, training_behind
+from tellapart.workflows.explaining.look_alikes import TrainingPhotos
 from tellapart.workflows.loading import load
 from tellapart.workflows.outputs import check_output
 from tellapart.workflows.settings import PathLike
@@ -60,7 +61,7 @@ def explain(
         training, notes = None, [_NO_LOOK_ALIKES]
         if behind := training_behind(model, progress):
             training = TrainingPhotos(behind, model, stack.enter_context(Cache()), progress)
-            items, notes = training.without_sealed(items, named=_named_files(photos))
+            items, notes = training.without_sealed(items)
         if page and len(items) > PAGE_PHOTOS:
             notes.append(f"The page holds the first {PAGE_PHOTOS} of {len(items):,} photos. --png takes all.")
             items = items if folder else items[:PAGE_PHOTOS]
@@ -80,7 +81,7 @@ def explain(
             method=explainer.method,
             photos=tuple(explained),
             page=printable(str(page)) if page else None,
-            notes=tuple(notes),
+            notes=(*notes, *whole_photo_notes(explainer.metadata)),
         )
         if page:
             pictures = [each.pictures for each in drawn[:PAGE_PHOTOS]]
@@ -107,8 +108,3 @@ def _listed(photos: Photos, recipe: Recipe, progress: Progress) -> list[Sample |
     if not items:
         raise DataError("There are no photos to explain: give photos, or folders of them.")
     return items
-
-
-def _named_files(photos: Photos) -> set[Path]:
-    given = photos if isinstance(photos, list | tuple) else [photos]
-    return {Path(each) for each in given if isinstance(each, str | os.PathLike)}

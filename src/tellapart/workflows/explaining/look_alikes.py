@@ -1,9 +1,7 @@
 """A project's training photos, as examples of what its model learned from."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -15,42 +13,17 @@ from tellapart.models.model import Model
 from tellapart.networks.cache import Cache
 from tellapart.networks.extractor import Extractor
 from tellapart.networks.layout import direction_columns
-from tellapart.photos.walking import is_project
-from tellapart.project.folder import open_project
 from tellapart.project.stored import StoredSample
 from tellapart.records.arrays import Floats, Ints
 from tellapart.records.explanations import Explanation, LookAlike, LookAlikes
 from tellapart.records.progress import Progress, no_progress
-from tellapart.records.runs import AnyRun
 from tellapart.records.samples import Sample
 from tellapart.wording import counted
+from tellapart.workflows.behind import SEALED_WARNING, Behind
 from tellapart.workflows.examining import Examiner
 from tellapart.workflows.explaining.drawing import Drawn
 
 _SHOWN_PER_LABEL = 3
-
-
-@dataclass(frozen=True)
-class Behind:
-    """What a project knows of the run that wrote a model."""
-
-    run: AnyRun
-    training: list[StoredSample]
-    sealed: set[str]
-    """Content hashes."""
-
-
-def training_behind(model: Model, progress: Progress) -> Behind | None:
-    if not is_project(model.path.parent):
-        return None
-    with open_project(model.path.parent, progress) as project:
-        number, database = project.number_of(model.path), project.database
-        if not number:
-            return None
-        training = [stored for stored in database.samples(number) if stored.side == "train"]
-        sealed = {content for content, side in database.sides().items() if side == "test"}
-        # A final run learned from the sealed ones too.
-        return Behind(database.run(number), training, sealed - {stored.content for stored in training})
 
 
 class TrainingPhotos:
@@ -68,25 +41,21 @@ class TrainingPhotos:
         self._shown: dict[str, StoredSample] = {}
         self._lost: set[str] = set()
 
-    def without_sealed(
-        self, items: list[Sample | InMemory], named: Collection[Path]
-    ) -> tuple[list[Sample | InMemory], list[str]]:
-        """Sealed photos that only came with a folder are left out. One that is `named` gets a warning."""
-        sealed = {i for i, content in enumerate(self._contents(items)) if content in self._behind.sealed}
-        spared = {i for i in sealed if isinstance(item := items[i], Sample) and item.file not in named}
-        if len(spared) == len(items):
+    def without_sealed(self, items: list[Sample | InMemory]) -> tuple[list[Sample | InMemory], list[str]]:
+        """Only a sealed photo that comes alone was surely meant: a shell turns `*.jpg` into names too."""
+        contents = zip(items, self._contents(items), strict=True)
+        kept = [item for item, content in contents if content not in self._behind.sealed]
+        if len(kept) == len(items):
+            return items, []
+        if len(items) == 1:
+            return items, [SEALED_WARNING]
+        if not kept:
             raise DataError(
                 "These are all sealed test photos, and what you learned from them could flatter the test's "
-                "score: give other photos, or name the files that you must see."
+                "score: give other photos, or by itself one that you must see."
             )
-        notes = [
-            (len(spared), "Left out, to keep the test sealed: {}."),
-            (len(sealed - spared), "You named {}. Acting on what you see would flatter the test's score."),
-        ]
-        return (
-            [item for index, item in enumerate(items) if index not in spared],
-            [note.format(counted(count, "sealed test photo")) for count, note in notes if count],
-        )
+        left_out = counted(len(items) - len(kept), "sealed test photo")
+        return kept, [f"Left out, to keep the test sealed: {left_out}."]
 
     def look_alikes(
         self, items: Sequence[Sample | InMemory], drawn: Sequence[Drawn]
