@@ -9,6 +9,7 @@ from tellapart.explaining.tracing import open_tracer, with_heatmap
 from tellapart.models.model import Model
 from tellapart.models.port_check import MARK, port_check
 from tellapart.networks.layout import PIXELS
+from tellapart.pages.answers import whole_photo_notes
 from tellapart.pages.classifier import classifier_page
 from tellapart.pages.embedding import check_fits
 from tellapart.records.exports import Expected, Export
@@ -75,6 +76,7 @@ def _page(model: Model, picture: bytes, expected: Expected, notes: list[str]) ->
         file, method = with_heatmap(file, model.metadata), tracer.method
     else:
         notes.append("The page shows no heatmap, since this model's takes too long for a browser.")
+    notes += whole_photo_notes(model.metadata)
     if len(file) > _HEAVY_BYTES:
         notes.append("A browser needs about eight times this model's size in memory, which a phone may lack.")
     return classifier_page(file, model.metadata, method, picture, expected).encode()

@@ -77,7 +77,7 @@ class Answerer:
     ) -> answers.Explained:
         def work(upload: Upload) -> answers.ExplainedPhoto:
             if label is not None:
-                column_of(label, self._model.classes, "label")  # So that the error names our parameter.
+                column_of(label, self._model.classes, "The parameter 'label'")  # Not --class.
             image = self._read(upload)
             heatmap, prediction = self._explaining().explain(np.asarray(image), label, path=upload.name)
             picture = _data_url(overlay(image, heatmap)) if drawn else None
