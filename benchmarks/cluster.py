@@ -2,8 +2,8 @@
 
 python benchmarks/cluster.py MODEL PHOTOS [--address HOST:PORT] [--cores N]
 
-PHOTOS is a folder of at least several hundred. Without an address, Ray is started on this machine.
-A rate runs from the first answer to the last, so start-up is given apart.
+PHOTOS is a folder of at least 256 for each core. Without an address, Ray is started on this machine.
+A rate runs from the first round of answers to the last, so start-up is given apart.
 """
 
 import argparse
@@ -17,12 +17,15 @@ from loky import cpu_count
 from processes import print_table
 
 import tellapart
+from tellapart.models.inputs import Listed
+from tellapart.records.progress import no_progress
+from tellapart.workflows.cluster.spreading import _PHOTOS_A_TASK
 
 
 def timed(
-    model: tellapart.Model, photos: Path, *, stop: bool = False, **options: object
+    model: tellapart.Model, photos: Path, skipped: int, *, stop: bool = False, **options: object
 ) -> tuple[float, float]:
-    """Seconds until the first answer, and photos a second after that. `stop` leaves the job unfinished."""
+    """Seconds to the first answer, and photos a second after the `skipped`. `stop` leaves it unfinished."""
     started, times = time.perf_counter(), []
 
     def progress(stage: str, done: int, total: int | None) -> None:
@@ -33,9 +36,7 @@ def timed(
 
     with suppress(KeyboardInterrupt):
         tellapart.predict(model, photos, progress=progress, **options)
-    # Ray gives answers a task at a time, so the first tenth is left out.
-    first = max(len(times) // 10, min(len(times) // 2, 64))
-    return times[0] - started, (len(times) - 1 - first) / (times[-1] - times[first])
+    return times[0] - started, (len(times) - skipped) / (times[-1] - [started, *times][skipped])
 
 
 def main() -> None:
@@ -48,14 +49,17 @@ def main() -> None:
     parser.add_argument("--cores", type=int, default=cpu_count(), help="of the cluster")
     arguments = parser.parse_args()
     model, photos = tellapart.load(arguments.model), arguments.photos
+    if Listed(photos, no_progress).count < 8 * _PHOTOS_A_TASK * arguments.cores:
+        print("These are too few photos for Ray's rate to mean much.")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["TELLAPART_CACHE"] = scratch
         one, ray = Path(scratch, "one.csv"), Path(scratch, "ray.csv")
+        first_round = _PHOTOS_A_TASK * arguments.cores  # On Ray these come all at once.
         runs = [
-            ("One process", cpu_count(), timed(model, photos, csv=one, stop=True)),
-            ("The driver alone: rows from the journal", 1, timed(model, photos, csv=one)),
-            ("One process, cached features", cpu_count(), timed(model, photos, csv=one)),
-            ("Ray", arguments.cores, timed(model, photos, csv=ray, ray=arguments.address)),
+            ("One process", cpu_count(), timed(model, photos, first_round, csv=one, stop=True)),
+            ("The driver alone: listing, journal and table", 1, timed(model, photos, 0, csv=one)),
+            ("One process, cached features", cpu_count(), timed(model, photos, first_round, csv=one)),
+            ("Ray", arguments.cores, timed(model, photos, first_round, csv=ray, ray=arguments.address)),
         ]
         print(f"The same rows: {one.read_bytes() == ray.read_bytes()}\n")
     print_table(

@@ -1,6 +1,6 @@
 """How `predict` grows from 5,000 to 50,000 photos, and the memory of `train` on 100,000 in 1,000 classes.
 
-python benchmarks/scaling.py predict [--photos 5000 50000] [--size 28]
+python benchmarks/scaling.py predict [--photos 5000 50000] [--size 28] [--model dinov2]
 python benchmarks/scaling.py train [--photos 100000] [--classes 1000] [--test-fraction 0] [--made-up-features]
 
 The pictures are drawn, and lie in one folder for `predict`, which is the hardest to list. A small
@@ -55,7 +55,7 @@ class MadeUp(Extractor):
 def time_predict(scratch: Path, arguments: argparse.Namespace) -> None:
     project, rows, costs = scratch / "project", [], []
     train = ("train", draw(scratch / "set", 200, 10), "--out", project, "--size", arguments.size)
-    measure(*TELLAPART, *train, TELLAPART_CACHE=scratch / "cache")
+    measure(*TELLAPART, *train, "--model", arguments.model, TELLAPART_CACHE=scratch / "cache")
     for photos in arguments.photos or (5000, 50_000):
         archive = draw(scratch / f"archive-{photos}", photos, 10, in_class_folders=False)
         predict = (*TELLAPART, "predict", project, archive, "--csv", scratch / "answers.csv")
@@ -95,6 +95,7 @@ def main() -> None:
     parser.add_argument("--photos", type=int, nargs="+")
     parser.add_argument("--classes", type=int, default=1000)
     parser.add_argument("--size", type=int, default=28)
+    parser.add_argument("--model", default="dinov2", help="for predict")
     parser.add_argument("--test-fraction", type=float, default=0, help="0 needs the most memory")
     parser.add_argument("--made-up-features", action="store_true")
     arguments = parser.parse_args()

@@ -43,10 +43,11 @@ def test_a_matrix_on_disk_reads_as_one_in_memory(tmp_path, monkeypatch):
         assert np.array_equal(FeatureRows(matrix, rows).copy(columns), values[rows, columns])
 
 
-def test_features_on_disk_give_the_same_model(new_photos, tmp_path, monkeypatch):
-    train(new_photos, tmp_path / "memory")
+def test_features_and_logits_on_disk_give_the_same_model(new_photos, tmp_path, monkeypatch):
+    in_memory = train(new_photos, tmp_path / "memory")
+    monkeypatch.setattr(feature_matrix, "_MOST_BYTES_SELDOM_READ", 0)
     monkeypatch.setattr(feature_matrix, "_MOST_BYTES_IN_MEMORY", 0)
-    train(new_photos, tmp_path / "disk")
+    assert train(new_photos, tmp_path / "disk").validation == in_memory.validation
     assert (tmp_path / "disk/model.onnx").read_bytes() == (tmp_path / "memory/model.onnx").read_bytes()
 
 

@@ -13,6 +13,7 @@ from tellapart.models.development import Development
 from tellapart.models.head import Familiarity, Head, calibrated
 from tellapart.models.learners.learner import Learner, Taught, Validated
 from tellapart.models.learners.ridge import RidgeLearner
+from tellapart.networks.feature_matrix import set_aside
 from tellapart.networks.layout import direction_columns
 from tellapart.records.arrays import Floats, Ints, Mask
 from tellapart.records.experiments import SettingValue, TrainingLog, Trial
@@ -124,7 +125,8 @@ def _held_out_logits(
             if development.truth[others].any(0).sum() >= 2:
                 apart = _calibrate(development, validated, others)
                 logits[rows], similar_logits[rows] = (apart.logits(scores[rows]) for scores in both)
-    return logits, similar_logits
+    aside = set_aside(logits)
+    return aside, aside if similar_logits is logits else set_aside(similar_logits)
 
 
 def _familiarity(
