@@ -43,6 +43,8 @@ class Workbench:
     device: Device = "auto"
     started: float = field(default_factory=time.perf_counter)
     """When work on the next run began."""
+    ray: str | None = None
+    """The address of a cluster that reads new photos."""
     _surveyor: Extractor | None = None
 
     def begin(self, progress: Progress) -> None:
@@ -53,7 +55,7 @@ class Workbench:
         """Its network is built once, also where the model goes on to use it."""
         if self._surveyor is None or self._surveyor.recipe != recipe:
             self._surveyor = Extractor(recipe, device="cpu" if self.device == "cpu" else "auto")
-        return Examiner(self._surveyor, self.cache, self.progress)
+        return Examiner(self._surveyor, self.cache, self.progress, self.ray)
 
     def prepare(self, photo_set: PhotoSet, settings: Settings, decisions: Path | None = None) -> Prepared:
         region = region_fractions(settings.region, photo_set.samples)
@@ -73,7 +75,7 @@ class Workbench:
         photos = prepared.split.photos
         features = photos.features
         if extractor.recipe != photos.recipe:
-            features = Examiner(extractor, self.cache, self.progress).features_of(
+            features = Examiner(extractor, self.cache, self.progress, self.ray).features_of(
                 photos.samples, photos.hashes
             )
         development = replace(
