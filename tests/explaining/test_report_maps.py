@@ -51,7 +51,8 @@ def test_the_report_says_what_it_could_not_do(model, sentence, show, tmp_path):
 def test_many_classes_share_a_few_maps():
     run, answers = made_up(classes=[f"kind {number}" for number in range(40)], skill=2)
     picks = pick_photos(run, answers)
-    assert (len(picks), len({pick.label for pick in picks})) == (16, 8)
+    assert len(picks) <= 60
+    assert len({pick.label for pick in picks}) == 30
     for pick in picks:
         assert answers.truth[pick.row, pick.label]
         assert pick.column == answers.probabilities[pick.row].argmax()

@@ -136,6 +136,8 @@ def test_a_cut_off_or_missing_model_is_named(model, tmp_path):
         file.truncate(1_000_000)
     with pytest.raises(ModelError, match="cut off"):
         tellapart.load(tmp_path / "cut.onnx")
+    with pytest.raises(ModelError, match="is not a model file"):
+        tellapart.load(__file__)
 
 
 def test_the_estimator_works_in_a_pipeline_and_cross_validation(photos, new_photos):

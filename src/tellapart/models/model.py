@@ -20,6 +20,7 @@ from tellapart.records.samples import Sample, Task
 # Protobuf merges what is appended to a message. This is `graph { output { name: "features" } }`, which
 # lets one session give both an answer and the features to cache, without the time that importing onnx takes.
 _FEATURES_TOO = b"\x3a\x0c\x62\x0a\x0a\x08features"
+_FIRST_BYTE = b"\x08"  # An ONNX file starts with its IR version, which is field 1.
 
 
 class Model:
@@ -28,13 +29,15 @@ class Model:
     def __init__(self, path: Path, device: Device = "auto", *, file: bytes | None = None) -> None:
         """With `file`, the path only names it."""
         self.path, self._device = path, device
+        self._extended = (path.read_bytes() if file is None else file) + _FEATURES_TOO
         try:
-            self._extended = (path.read_bytes() if file is None else file) + _FEATURES_TOO
             self._session = self._open(device)
         except Exception as error:  # ONNX Runtime's errors share no base class.
-            raise ModelError(
-                f"'{path}' is cut off, damaged or not a model file: copy it afresh, or train again."
-            ) from error
+            if self.file and not self.file.startswith(_FIRST_BYTE):
+                raise ModelError(
+                    f"'{path}' is not a model file: give a project folder or its model.onnx."
+                ) from error
+            raise ModelError(f"'{path}' is cut off or damaged: copy it afresh, or train again.") from error
         self.metadata = read_metadata(self._session.get_modelmeta().custom_metadata_map, path)
         shapes = {output.name: output.shape for output in self._session.get_outputs()}
         if shapes.get("probabilities") != [len(self.classes)] or "status" not in shapes:

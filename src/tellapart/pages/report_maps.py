@@ -15,7 +15,7 @@ from tellapart.records.runs import Answers, AnyRun
 from tellapart.wording import clipped, probability_text
 
 # Each costs more than a prediction, and training on a few hundred photos should not feel them.
-_USUAL_MAPS, _MOST_MAPS = 12, 16
+_USUAL_MAPS, _MOST_LABELS = 12, 30
 _TYPICAL_QUANTILES = (0.5, 0.75, 0.25)
 
 
@@ -56,9 +56,10 @@ def pick_photos(run: AnyRun, answers: Answers) -> list[Pick]:
     blamed = answers.truth[wrong].argmax(1) if run.task == "classes" else outcomes.column[wrong]
     weakness = np.bincount(blamed, minlength=len(present)) / np.maximum(present, 1)
     labels = [label for label in np.argsort(-weakness, kind="stable").tolist() if present[label]]
-    labels = labels[: _MOST_MAPS // 2]
+    labels = labels[:_MOST_LABELS]
     candidates = [_candidates(label, run, answers, outcomes) for label in labels]
-    picks = islice((pick for _, _, pick in in_turns(candidates)), max(_USUAL_MAPS, 2 * len(labels)))
+    one_of_each = len(labels) + np.count_nonzero(weakness[labels])
+    picks = islice((pick for _, _, pick in in_turns(candidates)), max(_USUAL_MAPS, int(one_of_each)))
     return sorted(picks, key=lambda pick: (pick.label, pick.mistake))
 
 

@@ -26,7 +26,7 @@ def address_of(ray: bool | str | None) -> str | None:
         return None
     if not all(map(find_spec, ("ray", "pyarrow", "pandas"))):
         raise SettingError(
-            "--ray needs Ray Data, which is not installed: run `pip install 'tellapart[ray]'`."
+            '--ray needs the ray extra: run `pip install ".[ray]"` in your clone of tellapart.'
         )
     address = LOCAL if ray is True else ray
     place = host_and_port(address)
