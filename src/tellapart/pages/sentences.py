@@ -134,6 +134,9 @@ def unscored_sentences(run: AnyRun) -> list[str]:
         if run.held_out_by == "one_fold"
         else "scoring takes at least two groups of photos"
     )
+    spread = any(count.groups > 1 for count in run.class_counts if count.label in missing)
+    if spread and run.held_out_by != "one_fold":
+        why += ", and one photo that was drawn at random"
     return [f"{quoted(missing)} {verb} learned but not scored: {why}."]
 
 
