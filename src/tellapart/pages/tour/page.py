@@ -53,7 +53,7 @@ def render_tour(contents: Contents, snippets: Mapping[str, Snippet]) -> str:
         scripts=_SCRIPTS,
         tour=contents,
         lead=lead_of(contents.runs),
-        name=source_name(own.source),
+        name=source_name(own.source if own.source.strip("./\\") else folder),
         words=words,
         say=sentences,
         experiment_words=experiments,

@@ -69,7 +69,7 @@ def estimate(run: AnyRun) -> str:
 def scores(run: AnyRun) -> str:
     """The rest of a sentence that starts with the model's name."""
     (low, high), guessing = run.validation.interval, baseline(run.validation)
-    side = "above" if low > guessing else "below" if high < guessing else "within chance of"
+    side = "above" if low > guessing else "below" if high < guessing else "too near to tell from"
     return f"scores {estimate(run)}, {side} the {percent(guessing)} that guessing gets"
 
 
@@ -135,6 +135,11 @@ def commonest_mistake(score: Score) -> str:
     if not mistakes:
         return f"It made no mistake on these {counted(score.photos, 'photo')}, though it may on others."
     worst = max(mistakes, key=lambda cell: cell.photos)
+    if len(mistakes) == 1:
+        return (
+            f"It got {worst.photos:,} of {counted(score.photos, 'photo')} wrong, by taking "
+            f"'{clipped(worst.label)}' for '{clipped(worst.predicted)}'."
+        )
     is_tied = sum(cell.photos == worst.photos for cell in mistakes) > 1
     return (
         f"It got {sum(cell.photos for cell in mistakes):,} of {counted(score.photos, 'photo')} wrong. "

@@ -6,6 +6,7 @@ from tellapart.errors import ProjectError, WeightsError
 from tellapart.explaining.heatmaps import heatmap_model
 from tellapart.models.head_storage import head_from_bytes
 from tellapart.models.templates import class_templates
+from tellapart.networks.layout import uses_dinov2
 from tellapart.networks.npm import ONNXRUNTIME_WEB, locate_package
 from tellapart.pages.embedding import reading_options
 from tellapart.pages.experiments import experiments_of
@@ -22,6 +23,7 @@ from tellapart.workflows.touring.following import follow
 from tellapart.workflows.workbench import Workbench
 
 _CAN_GO_WITHOUT: tuple[Role, ...] = ("scratch", "default")
+_UNSURVEYED = "Look-alikes were not grouped, which may flatter the scores, and labels were not audited."
 
 
 def complete_ladder(
@@ -42,6 +44,8 @@ def complete_ladder(
     trained = [rungs.MODELS[role] for role in wanted if role in runs]
     if trained and (chosen := bench.project.chosen_number()):
         rewrite_report(bench.project, chosen, bench.cache)
+    if not uses_dinov2(own.survey):
+        notes.append(_UNSURVEYED)
     usual, epochs = workload.epochs()
     if epochs < usual and "scratch" in runs and runs["scratch"].settings.set == {"epochs": epochs}:
         notes.append(f"To save time, the network from scratch trained for {epochs} epochs, not {usual}.")

@@ -96,6 +96,7 @@ def marked(run: AnyRun, database: Database, cache: Cache) -> Marked:
 
 
 def _apart(points: Floats, first: Ints, second: Ints) -> float:
-    """How far two classes lie from each other, if both have enough points to make a picture."""
+    """High for two classes that make a good picture: far apart, with many points, spread both ways."""
     gap = np.linalg.norm(np.median(points[first], 0) - np.median(points[second], 0))
-    return float(gap * min(len(first), len(second), _POINTS_OF_A_CLASS))
+    spread = points[np.concatenate([first, second])].std(0).min() + 1e-6
+    return float(gap * spread * min(len(first), len(second), _POINTS_OF_A_CLASS))

@@ -16,6 +16,7 @@ from tellapart.errors import DataError
 from tellapart.models.labels import check_two_classes
 from tellapart.models.recipes import MOST_PHOTOS_SURVEYED
 from tellapart.networks.cache import Cache, cache_folder
+from tellapart.photos.walking import is_project
 from tellapart.project.folder import open_project
 from tellapart.records.experiments import Device
 from tellapart.records.progress import Progress
@@ -81,8 +82,9 @@ def place_for(material: Material, page: Path) -> Path:
     parent = page.parent
     if any(parent.resolve().is_relative_to(place.resolve()) for place in _photo_folders(material)):
         parent = cache_folder() / "tours"
-    name = source_name(str(material.source.resolve().with_suffix("")))
-    stem = re.sub(r"\W+", "-", "-".join([name, *material.options.classes]))[:60].strip("-")
+    source = material.source.resolve()
+    name = source_name(str(source.parent / source.stem))
+    stem = re.sub(r"\W+", "-", "-".join([name, *material.options.classes]))[:60].strip("-") or "photos"
     places = (parent / f"{stem}-tour-project{f'-{number}' * (number > 1)}" for number in count(1))
     return next(place for place in places if not place.exists() or _mark_of(place)[0] == material.identity)
 
@@ -108,8 +110,9 @@ def make_project(
             recorded = bench.learn(prepared, settings).ordinary(
                 bench.next_number(), material.name, material.options
             )
-            keep_source(project, material.source, material.options, photo_set.task)
             bench.publish(prepared, recorded)
+            if not is_project(material.source):
+                keep_source(project, material.source, material.options, photo_set.task)
     with replacing(folder / _MARKER) as draft:
         draft.write_text(f"{material.identity} {state}", encoding="ascii")
     return [settings.model]

@@ -1,4 +1,3 @@
-
 // Small tools for the tour's figures.
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -31,7 +30,8 @@ function pointMark(x, y, radius, label, more = "") {
   return shape("rect", { ...style, x: x - half, y: y - half, width: 2 * half, height: 2 * half });
 }
 
-const queryMark = (x, y, arm) => shape("path", { class: "query", d: `M${x - arm} ${y}h${2 * arm}M${x} ${y - arm}v${2 * arm}` });
+const queryMark = (x, y, arm) =>
+  shape("path", { class: "query", d: `M${x - arm} ${y}h${2 * arm}M${x} ${y - arm}v${2 * arm}` });
 
 /** As the macro `chart`. An axis has a `title` and `ticks` of [value, text], whose ends are its own. */
 function drawChart(svg, { x, y, line, second = [], guides = [], dot }) {
@@ -39,7 +39,8 @@ function drawChart(svg, { x, y, line, second = [], guides = [], dot }) {
   const place = ({ ticks }, value) => (value - ticks[0][0]) / (ticks.at(-1)[0] - ticks[0][0]);
   const across = (value) => left + place(x, value) * (right - left);
   const down = (value) => bottom - place(y, value) * (bottom - top);
-  const path = (points, kind) => shape("polyline", { class: kind, points: points.map(([a, b]) => `${across(a)},${down(b)}`).join(" ") });
+  const path = (points, kind) =>
+    shape("polyline", { class: kind, points: points.map(([a, b]) => `${across(a)},${down(b)}`).join(" ") });
   svg.setAttribute("viewBox", "0 0 300 250");
   svg.replaceChildren(
     ...y.ticks.flatMap(([value, text]) => [

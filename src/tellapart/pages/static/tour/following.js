@@ -1,4 +1,3 @@
-
 // The photo that the reader follows, the rail of chapters, and how a figure keeps up with its controls.
 
 const tour = JSON.parse(document.getElementById("tour-data").textContent);
@@ -39,11 +38,16 @@ function paint(canvas, pixels) {
  */
 function liveFigure(figure, draw) {
   function redraw() {
-    const controls = [...figure.querySelectorAll("[data-control]")].filter((input) => input.type !== "radio" || input.checked);
-    const values = Object.fromEntries(controls.map((input) => [input.dataset.control, input.type === "range" ? input.valueAsNumber : input.value]));
+    const controls = [...figure.querySelectorAll("[data-control]")].filter(
+      (input) => input.type !== "radio" || input.checked,
+    );
+    const values = Object.fromEntries(
+      controls.map((input) => [input.dataset.control, input.type === "range" ? input.valueAsNumber : input.value]),
+    );
     const said = { ...values, ...draw(values) };
     for (const part of figure.querySelectorAll("[data-says]")) part.textContent = said[part.dataset.says] ?? "";
-    for (const input of controls) if (input.type === "range") input.setAttribute("aria-valuetext", said[input.dataset.control]);
+    for (const input of controls)
+      if (input.type === "range") input.setAttribute("aria-valuetext", said[input.dataset.control]);
   }
   figure.addEventListener("input", redraw);
   redraw();
@@ -55,15 +59,19 @@ function enablePicker(picker) {
   function choose(number) {
     following.number = (number + buttons.length) % buttons.length;
     // Photos differ in shape, so what the reader is looking at is held in place.
-    const anchor = [...document.querySelectorAll(".plate")].find((plate) => plate.getBoundingClientRect().bottom > innerHeight / 3);
+    const anchor = [...document.querySelectorAll(".plate")].find(
+      (plate) => plate.getBoundingClientRect().bottom > innerHeight / 3,
+    );
     const before = anchor?.getBoundingClientRect().top;
-    for (const part of document.querySelectorAll("[data-photo]")) part.hidden = Number(part.dataset.photo) !== following.number;
+    for (const part of document.querySelectorAll("[data-photo]"))
+      part.hidden = Number(part.dataset.photo) !== following.number;
     following.listeners.forEach((listener) => listener(followed()));
     if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - before);
   }
   onPhoto(() => {
     const [chosen, hadFocus] = [buttons[following.number], strip.contains(document.activeElement)];
-    for (const button of buttons) filled(button, { "aria-pressed": button === chosen, tabindex: button === chosen ? 0 : -1 }, []);
+    for (const button of buttons)
+      filled(button, { "aria-pressed": button === chosen, tabindex: button === chosen ? 0 : -1 }, []);
     strip.scrollLeft = chosen.offsetLeft - (strip.clientWidth - chosen.offsetWidth) / 2;
     if (hadFocus) chosen.focus({ preventScroll: true });
   });
@@ -74,15 +82,19 @@ function enablePicker(picker) {
   addEventListener("keydown", (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const isTaken = event.defaultPrevented || event.target.closest?.("input, pre, dialog, .scroll");
-    if (step && !isTaken && !(event.altKey || event.metaKey || event.ctrlKey || event.shiftKey)) choose(following.number + step);
+    if (step && !isTaken && !(event.altKey || event.metaKey || event.ctrlKey || event.shiftKey))
+      choose(following.number + step);
   });
 }
 
 function enableRail(rail) {
   const links = [...rail.querySelectorAll("a")];
   function mark() {
-    const current = links.findLast((link) => document.querySelector(link.hash).getBoundingClientRect().top < innerHeight / 2);
-    for (const link of links) link === current ? link.setAttribute("aria-current", "true") : link.removeAttribute("aria-current");
+    const current = links.findLast(
+      (link) => document.querySelector(link.hash).getBoundingClientRect().top < innerHeight / 2,
+    );
+    for (const link of links)
+      link === current ? link.setAttribute("aria-current", "true") : link.removeAttribute("aria-current");
   }
   addEventListener("scroll", mark, { passive: true });
   mark();
@@ -91,7 +103,12 @@ function enableRail(rail) {
 /** The strip of one block's maps, as tiles. */
 function mapTiles({ url, channels }) {
   return channels.map((channel, index) => {
-    const tile = element("div", { class: "map", role: "img", "aria-label": `Channel ${channel}`, title: `Channel ${channel}` });
+    const tile = element("div", {
+      class: "map",
+      role: "img",
+      "aria-label": `Channel ${channel}`,
+      title: `Channel ${channel}`,
+    });
     tile.style.backgroundImage = `url(${url})`;
     tile.style.backgroundSize = `${100 * channels.length}% 100%`;
     tile.style.backgroundPositionX = `${(100 * index) / Math.max(channels.length - 1, 1)}%`;
@@ -109,7 +126,13 @@ function enableJourney(figure) {
     const [whole, coarse] = [new OffscreenCanvas(1, 1), shown("[data-coarse]")];
     paint(whole, frame);
     coarse.width = coarse.height = COARSE_PX;
-    Object.assign(coarse.getContext("2d"), { imageSmoothingQuality: "high" }).drawImage(whole, 0, 0, COARSE_PX, COARSE_PX);
+    Object.assign(coarse.getContext("2d"), { imageSmoothingQuality: "high" }).drawImage(
+      whole,
+      0,
+      0,
+      COARSE_PX,
+      COARSE_PX,
+    );
   });
 }
 

@@ -1,4 +1,3 @@
-
 // Scores to probabilities: the twin of `probabilities_of` in `learning/calibration.py`.
 
 function softmax(logits, temperature) {
@@ -19,13 +18,24 @@ function enableSoftmax(figure) {
 
   function row(name, note, input) {
     const heading = element("th", { scope: "row" }, element("bdi", {}, name), element("small", {}, note));
-    const chance = element("div", { class: "chance" }, element("div", { class: "tally-bar" }, element("i")), element("output"));
+    const chance = element(
+      "div",
+      { class: "chance" },
+      element("div", { class: "tally-bar" }, element("i")),
+      element("output"),
+    );
     return element("tr", {}, heading, element("td", {}, input), element("td", { colspan: 2 }, chance));
   }
 
   function classRow(column) {
     const name = tour.classes[column];
-    const input = element("input", { type: "number", step: "any", value: logits[column].toFixed(2), "aria-label": `Logit of ${name}`, "data-column": column });
+    const input = element("input", {
+      type: "number",
+      step: "any",
+      value: logits[column].toFixed(2),
+      "aria-label": `Logit of ${name}`,
+      "data-column": column,
+    });
     input.addEventListener("input", () => (logits[column] = within(input.valueAsNumber || 0, -LARGEST, LARGEST)));
     input.addEventListener("keydown", (event) => {
       const step = { ArrowUp: 0.1, ArrowDown: -0.1 }[event.key];
@@ -49,9 +59,23 @@ function enableSoftmax(figure) {
     const step = most <= 1 ? 0.25 : most <= 2.5 ? 0.5 : most <= 6 ? 1 : 2;
     drawChart(figure.querySelector("svg"), {
       x: { title: "Temperature", ticks: [-4, -2, 0, 2, 4].map((at) => [at, brief(temperatureAt(at), 2)]) },
-      y: { title: "Entropy, in bits", ticks: upTo(Math.ceil(most / step) + 1).map((index) => [index * step, index * step]) },
-      line: upTo(81).map((index) => index / 10 - OCTAVES).map((at) => [at, entropyBits(softmax(logits, temperatureAt(at)))]),
-      guides: [[[0, 0], [0, most]], [[-OCTAVES, most], [OCTAVES, most]]],
+      y: {
+        title: "Entropy, in bits",
+        ticks: upTo(Math.ceil(most / step) + 1).map((index) => [index * step, index * step]),
+      },
+      line: upTo(81)
+        .map((index) => index / 10 - OCTAVES)
+        .map((at) => [at, entropyBits(softmax(logits, temperatureAt(at)))]),
+      guides: [
+        [
+          [0, 0],
+          [0, most],
+        ],
+        [
+          [-OCTAVES, most],
+          [OCTAVES, most],
+        ],
+      ],
       dot: [octaves, entropy],
     });
     return {

@@ -1,20 +1,28 @@
-
 // Try your own photo: each embedded model answers, and draws its heatmap.
 
 function answerRow([column, probability]) {
   const bar = element("div", {}, element("i", { style: `width: ${100 * probability}%` }));
   const name = element("th", { scope: "row" }, element("bdi", {}, tour.classes[column]));
-  return element("tr", { "data-value": probability }, name, element("td", { class: "bar" }, bar), element("td", {}, probabilityText(probability)));
+  return element(
+    "tr",
+    { "data-value": probability },
+    name,
+    element("td", { class: "bar" }, bar),
+    element("td", {}, probabilityText(probability)),
+  );
 }
 
 function enableOwnPhoto(figure) {
   const PREVIEW_PX = 480;
-  const [drop, state, tried, input] = [".drop", "[role=status]", ".tried", "input"].map((selector) => figure.querySelector(selector));
+  const [drop, state, tried, input] = [".drop", "[role=status]", ".tried", "input"].map((selector) =>
+    figure.querySelector(selector),
+  );
   const panels = [...figure.querySelectorAll("[data-model]")];
   let latest = null;
 
   async function answersFor(file) {
-    const run = async ({ dataset: { model } }) => (await openModel(model)).run(file, { ...tour.reading[model], previewPx: PREVIEW_PX });
+    const run = async ({ dataset: { model } }) =>
+      (await openModel(model)).run(file, { ...tour.reading[model], previewPx: PREVIEW_PX });
     const answers = [];
     for (const panel of panels) answers.push(await run(panel));
     return answers;
@@ -39,7 +47,8 @@ function enableOwnPhoto(figure) {
     }
     drawPhoto(figure.querySelector("[data-plain]"), answers.at(-1).preview, PREVIEW_PX);
     answers.forEach((outputs, index) => show(outputs, panels[index]));
-    state.textContent = file.name ?? "This is the page’s own compressed copy, so its answers can differ from those above.";
+    state.textContent =
+      file.name ?? "This is the page’s own compressed copy, so its answers can differ from those above.";
   }
 
   input.addEventListener("change", () => {

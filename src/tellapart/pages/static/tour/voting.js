@@ -1,4 +1,3 @@
-
 // Nearest neighbours among points {x, y, label} of two classes: the twin of `learning/nearest.py`.
 
 const ODD_KS = upTo(13).map((index) => 2 * index + 1);
@@ -35,7 +34,8 @@ function withVoters(queries, examplesFor, metric) {
 /** Over the classes that are present. */
 function balancedAccuracy(queries, k) {
   const classes = [0, 1].map((label) => queries.filter((query) => query.label === label)).filter((some) => some.length);
-  const recall = (some) => some.filter(({ voters, label }) => winnerOf(voters.slice(0, k)) === label).length / some.length;
+  const recall = (some) =>
+    some.filter(({ voters, label }) => winnerOf(voters.slice(0, k)) === label).length / some.length;
   return total(classes.map(recall)) / classes.length;
 }
 
@@ -62,7 +62,8 @@ function drawRegions(canvas, scale, examples, k, metric) {
   for (const row of upTo(cells)) {
     for (const column of upTo(cells)) {
       const [left, top] = [column, row].map((cell) => ((cell + 0.5) * PLOT.side) / cells);
-      context.fillStyle = colours[winnerOf(nearestOf(examples, scale.from(PLOT.left + left, PLOT.top + top), k, metric))];
+      context.fillStyle =
+        colours[winnerOf(nearestOf(examples, scale.from(PLOT.left + left, PLOT.top + top), k, metric))];
       context.fillRect(column, row, 1, 1);
     }
   }
@@ -71,18 +72,34 @@ function drawRegions(canvas, scale, examples, k, metric) {
 /** Every place at one distance from (x, y): a circle, or a diamond with its corners on the axes. */
 function reachMark(x, y, radius, metric, more = {}) {
   if (metric === "l2") return shape("circle", { class: "inked", cx: x, cy: y, r: radius, ...more });
-  return shape("path", { class: "inked", d: `M${x - radius} ${y}L${x} ${y - radius}L${x + radius} ${y}L${x} ${y + radius}Z`, ...more });
+  return shape("path", {
+    class: "inked",
+    d: `M${x - radius} ${y}L${x} ${y - radius}L${x + radius} ${y}L${x} ${y + radius}Z`,
+    ...more,
+  });
 }
 
 function drawAccuracies(svg, title, first, second, dot) {
   const line = (accuracyAt) => ODD_KS.map((k) => [k, accuracyAt(k)]);
   const lines = { line: line(first), second: line(second) };
-  const lowest = Math.min(0.4, ...Object.values(lines).flat().map(([, accuracy]) => accuracy));
-  const shares = upTo(6).map((step) => step / 5).filter((share) => share > lowest - 0.2 + 1e-9);
+  const lowest = Math.min(
+    0.4,
+    ...Object.values(lines)
+      .flat()
+      .map(([, accuracy]) => accuracy),
+  );
+  const shares = upTo(6)
+    .map((step) => step / 5)
+    .filter((share) => share > lowest - 0.2 + 1e-9);
   drawChart(svg, {
     x: { title: "Neighbours that vote, k", ticks: [1, 5, 9, 13, 17, 21, 25].map((k) => [k, k]) },
     y: { title, ticks: shares.map((share) => [share, wholePercent(share)]) },
-    guides: [[[1, 0.5], [25, 0.5]]],
+    guides: [
+      [
+        [1, 0.5],
+        [25, 0.5],
+      ],
+    ],
     dot,
     ...lines,
   });
