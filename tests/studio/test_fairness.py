@@ -5,10 +5,11 @@ import shutil
 
 import pytest
 from scipy.stats import binomtest
-from shapes import SHAPES, draw_set, located, stored
+from shapes import SHAPES, draw_set, located, stored, train
 from studio.using import flattened, shape_of
 
 import tellapart
+from tellapart.workflows.studio import catalogue
 
 
 def names(cards):
@@ -129,3 +130,19 @@ def test_a_batchs_error_rate_comes_from_its_random_sample_of_accepted_photos(sta
     studio.run("train")
     from_batch = {at for at in stored(studio.folder, "side", "locator") if at.split("/")[0] not in SHAPES}
     assert {at.rpartition("/")[2] for at in from_batch} == names(asked)
+
+
+def test_keeping_copies_and_exposures_between_runs_changes_no_model(start, source, tmp_path, monkeypatch):
+    monkeypatch.setattr(catalogue, "_FEWEST_TO_KEEP_RELATIONS", 0)
+    for file in sorted(source.glob("circle/?.png")):
+        photo = tellapart.read_photo(file)
+        photo.save(file.with_suffix(".jpg"), quality=95)
+        photo.point(lambda level: level // 2).save(file.with_stem(f"dim-{file.stem}"))
+    run = train(source, tmp_path / "project")
+    assert {"copies", "exposures"} <= {rule.rule for rule in run.group_rules}
+    model, groups = (tmp_path / "project/model.onnx").read_bytes(), stored(tmp_path / "project", "held_group")
+    studio = start(tmp_path / "project")
+    studio.run("train")
+    assert studio.studio.desk.catalogue.to_train_on(140).relations
+    assert stored(studio.folder, "held_group") == groups
+    assert (studio.folder / "model.onnx").read_bytes() == model

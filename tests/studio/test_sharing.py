@@ -201,3 +201,24 @@ def test_tags_from_nothing(start, pile, tmp_path):
     assert (model.task, model.classes) == ("tags", ("corners", "four"))
     (tmp_path / "labels.csv").write_bytes(studio.fetch("/downloads/labels").content)
     assert tellapart.audit(tmp_path / "labels.csv", project=studio.folder).photos == 80
+
+
+def test_a_project_from_before_the_studio_opens_with_its_table_and_its_own_rung(
+    start, source, new_photos, tmp_path, monkeypatch
+):
+    rows = "".join(f"{file.parent.name}/{file.name},{file.parent.name}\n" for file in source.glob("*/?.png"))
+    (source / "table.csv").write_text(f"path,kind\n{rows}")
+    with monkeypatch.context() as patch:
+        patch.chdir(tmp_path)
+        tellapart.train("source/table.csv", "project", label_column="kind", model="pixel-knn", effort="quick")
+    with closing(sqlite3.connect(tmp_path / "project/project.db")) as database, database:
+        database.execute("DELETE FROM setup")
+
+    studio = start(tmp_path / "project", size=None)
+    studio.label(studio.cards("class:circle")[:1], "square")
+    studio.run("train")
+    studio.run("batches", path=str(new_photos))
+    assert studio.summary["run"] == 2
+    assert tellapart.load(studio.folder).metadata.model == "pixel-knn"
+    said = {prediction.path: prediction.label for prediction in tellapart.predict(studio.folder, new_photos)}
+    assert {row["path"]: row["label"] for row in studio.table("batches/1")} == said

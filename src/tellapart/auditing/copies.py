@@ -17,6 +17,8 @@ from tellapart.records.samples import PhotoFacts
 
 def find_copies(photos: Examined) -> Ints:
     """A partition in which copies share a number, from 0. Labels, names and order play no part."""
+    if photos.relations:
+        return numbered(photos.relations.pictures[content] for content in photos.hashes)
     if len(photos) < 2:
         return np.arange(len(photos))
     meanings = (

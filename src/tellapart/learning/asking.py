@@ -60,7 +60,7 @@ class Guide:
     def _scores(self, points: Floats) -> Floats:
         scores: Floats = (points - self._centre) @ self._weights
         if self._task == "tags":
-            return scores + self._shares - 0.5
+            return np.asarray(scores + self._shares - 0.5)
         return np.where(self._counts > 0, scores, -np.inf)
 
     def _importance(self, points: Floats) -> Floats:

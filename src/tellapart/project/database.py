@@ -27,10 +27,10 @@ class Database:
     """Writes take effect at `commit`."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
+        self.connection = connection
 
     def commit(self) -> None:
-        self._connection.commit()
+        self.connection.commit()
 
     def last_number(self) -> int:
         """0 before the first run."""
@@ -44,14 +44,14 @@ class Database:
 
     def choose(self, number: int, model_sha256: str) -> None:
         """A later tellapart may write the same model as other bytes, so the hash is given afresh."""
-        self._connection.execute(
+        self.connection.execute(
             "UPDATE runs SET model_sha256 = ?, chosen = (SELECT max(chosen) + 1 FROM runs) WHERE number = ?",
             (model_sha256, number),
         )
 
     def rivals(self, run: AnyRun) -> list[int]:
         """The latest run of each other choice of settings on the same data, newest first."""
-        rows = self._connection.execute(
+        rows = self.connection.execute(
             "SELECT number, json_extract(record, '$.settings') FROM runs WHERE fingerprint = ? "
             "AND json_extract(record, '$.inherited_from') IS NULL ORDER BY number",
             [run.fingerprint],
@@ -71,7 +71,7 @@ class Database:
         return number
 
     def run(self, number: int) -> AnyRun:
-        task, record, data = self._connection.execute(
+        task, record, data = self.connection.execute(
             "SELECT task, record, fingerprint FROM runs WHERE number = ?", [number]
         ).fetchone()
         run: AnyRun = msgspec.json.decode(record, type=_RUN_TYPES[task])
@@ -103,7 +103,7 @@ class Database:
         return msgspec.json.decode(record, type=SourceOptions, dec_hook=lambda _, path: Path(path))
 
     def samples(self, number: int) -> list[StoredSample]:
-        cursor = self._connection.cursor()
+        cursor = self.connection.cursor()
         cursor.row_factory = sqlite3.Row
         query = (
             "SELECT samples.*, header FROM samples JOIN contents ON content = hash WHERE run = ? "
@@ -120,15 +120,15 @@ class Database:
 
     def sides(self) -> dict[str, Side]:
         """By content hash."""
-        return dict(self._connection.execute("SELECT hash, side FROM contents WHERE side IS NOT NULL"))
+        return dict(self.connection.execute("SELECT hash, side FROM contents WHERE side IS NOT NULL"))
 
     def contents_by_locator(self) -> dict[str, str]:
         """What was at each place in the last run."""
         query = "SELECT locator, content FROM samples WHERE run = ?"
-        return dict(self._connection.execute(query, [self.last_number()]))
+        return dict(self.connection.execute(query, [self.last_number()]))
 
     def corrections(self) -> dict[CorrectionKey, Correction]:
-        rows = self._connection.execute(
+        rows = self.connection.execute(
             "SELECT content, given_labels, only_at, exclude, labels FROM corrections"
         )
         return {
@@ -142,7 +142,7 @@ class Database:
         )
         return {
             content: PhotoFacts(header=_header(header), sketch=sketch, swatch=swatch, sharpness=sharpness)
-            for content, header, sketch, swatch, sharpness in self._connection.execute(query)
+            for content, header, sketch, swatch, sharpness in self.connection.execute(query)
             if content in contents
         }
 
@@ -152,13 +152,13 @@ class Database:
 
     def add_look(self, number: int) -> int:
         """Which look at the test set this run's is. A run has only one."""
-        self._connection.execute(
+        self.connection.execute(
             "INSERT OR IGNORE INTO openings VALUES (?, ?, NULL)", (number, self.looks() + 1)
         )
         return int(self._one("SELECT look FROM openings WHERE run = ?", number))
 
     def add_likenesses(self, photos: Examined) -> None:
-        self._connection.executemany(
+        self.connection.executemany(
             "INSERT OR IGNORE INTO likenesses VALUES (?, ?, ?, ?)",
             (
                 (content, f.sketch, f.swatch, f.sharpness)
@@ -168,7 +168,7 @@ class Database:
 
     def add_contents(self, pictures: Iterable[StoredSample | StoredPicture]) -> None:
         """One that has a side keeps it."""
-        self._connection.executemany(
+        self.connection.executemany(
             "INSERT INTO contents VALUES (?, ?, ?) ON CONFLICT (hash) DO UPDATE SET side = "
             "coalesce(side, excluded.side)",
             ((s.content, None if s.side == "left_out" else s.side, _json(s.header)) for s in pictures),
@@ -177,7 +177,7 @@ class Database:
     def add_pictures(self, number: int, pictures: Sequence[StoredPicture]) -> None:
         """The whole pictures of a run on boxes. Each keeps its side, whatever is cut from it later."""
         self.add_contents(pictures)
-        self._connection.execute("REPLACE INTO pictures VALUES (?, ?)", (number, _json(pictures)))
+        self.connection.execute("REPLACE INTO pictures VALUES (?, ?)", (number, _json(pictures)))
 
     def pictures(self, number: int) -> list[StoredPicture]:
         """A final run has those of the run that it inherits from."""
@@ -185,9 +185,9 @@ class Database:
         return msgspec.json.decode(record, type=list[StoredPicture])
 
     def add_run(self, stored: StoredRun) -> None:
-        run, execute_many = stored.run, self._connection.executemany
+        run, execute_many = stored.run, self.connection.executemany
         self.add_contents(stored.samples)
-        self._connection.execute(
+        self.connection.execute(
             "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
             (
                 run.number,
@@ -213,7 +213,7 @@ class Database:
 
     def add_corrections(self, corrections: Mapping[CorrectionKey, Correction]) -> None:
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        self._connection.executemany(
+        self.connection.executemany(
             "REPLACE INTO corrections VALUES (?, ?, ?, ?, ?, ?)",
             (
                 (key.content, _json(key.given_labels), key.only_at, new.exclude, _json(new.labels), now)
@@ -222,12 +222,10 @@ class Database:
         )
 
     def add_opening(self, opening: Opening[AnyScore]) -> None:
-        self._connection.execute(
-            "UPDATE openings SET record = ? WHERE run = ?", (_json(opening), opening.run)
-        )
+        self.connection.execute("UPDATE openings SET record = ? WHERE run = ?", (_json(opening), opening.run))
 
     def _one(self, query: str, *parameters: object) -> Any:
-        return next(iter(self._connection.execute(query, parameters).fetchone() or ()), None)
+        return next(iter(self.connection.execute(query, parameters).fetchone() or ()), None)
 
 
 def _sample_row(stored: StoredSample) -> dict[str, object]:

@@ -14,7 +14,7 @@ from tellapart.project.attributes import values_by
 from tellapart.project.group_limits import LimitedGroups
 from tellapart.project.group_times import join_by_time
 from tellapart.records.arrays import Ints, Mask
-from tellapart.records.examined import Examined
+from tellapart.records.examined import Examined, Relations
 from tellapart.records.groups import Grouping
 from tellapart.records.pictures import swatches_of
 from tellapart.records.runs import GroupRule
@@ -94,7 +94,6 @@ def _exposure_pairs(photos: Examined, given: Sequence[Hashable]) -> list[Ints]:
     """The sure pairs and the likely ones. It takes the default model's features to find them."""
     if not uses_dinov2(photos.recipe):
         return [np.empty((0, 2), int)] * 2
-    sketches = [np.frombuffer(facts.sketch, np.uint8).reshape(-1, SKETCH_SIDE_PX) for facts in photos.facts]
     days = [header.taken_at and header.taken_at.date() for header in photos.headers]
 
     # Parts from one mould match in detail too, and a few false pairs would chain whole days together.
@@ -106,7 +105,32 @@ def _exposure_pairs(photos: Examined, given: Sequence[Hashable]) -> list[Ints]:
         first, second = (swatches_of([photos.facts[row] for row in rows]) for rows in pairs.T)
         return pairs.compress(colours_agree(first, second) & ~np.array(told_apart, bool), axis=0)
 
-    return list(map(possible, exposure_pairs(sketches, photos.features, texture_columns(photos.recipe))))
+    return list(map(possible, _matching_pairs(photos)))
+
+
+def _matching_pairs(photos: Examined) -> Sequence[Ints]:
+    if relations := photos.relations:
+        pictures = [relations.pictures[content] for content in photos.hashes]
+        for searched, *found in relations.exposures:
+            if searched[pictures].all():
+                row_of = np.full(len(searched), -1)
+                row_of[pictures] = np.arange(len(pictures))
+                return [row_of[pairs][(row_of[pairs] >= 0).all(1)] for pairs in found]
+    sketches = [np.frombuffer(facts.sketch, np.uint8).reshape(-1, SKETCH_SIDE_PX) for facts in photos.facts]
+    return exposure_pairs(sketches, photos.features, texture_columns(photos.recipe))
+
+
+def relations_among(photos: Examined, copies: Ints, sides: Sequence[Mask]) -> Relations:
+    """Each side is searched by itself too, so that no test photo has a say in the training groups."""
+    exposures = []
+    for side in (*sides, np.ones(len(photos), bool)):
+        some, numbers = photos.subset(side), copies[side]
+        distinct = _one_of_each(numbers, some.hashes)
+        sure, likely = (numbers[distinct][pairs] for pairs in _matching_pairs(some.subset(distinct)))
+        exposures.append((np.isin(np.arange(len(photos)), numbers), sure, likely))
+    return Relations(
+        pictures=dict(zip(photos.hashes, copies.tolist(), strict=True)), exposures=tuple(exposures)
+    )
 
 
 def _exposures(pairs: Ints, copies: Ints, certain: Ints) -> Ints:

@@ -1,6 +1,6 @@
 """Samples together with what was computed from their pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +8,16 @@ import numpy as np
 from tellapart.records.arrays import FeatureRows, Ints, Mask
 from tellapart.records.framing import Recipe
 from tellapart.records.samples import PhotoFacts, PhotoHeader, Sample
+
+
+@dataclass(frozen=True, kw_only=True)
+class Relations:
+    """What was found once among some photos, for whoever trains on parts of them again and again."""
+
+    pictures: Mapping[str, int]
+    """By content hash. Copies share a number."""
+    exposures: tuple[tuple[Mask, Ints, Ints], ...]
+    """Which pictures were searched, with their sure and their likely pairs. Smaller searches are first."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +29,7 @@ class Examined:
     facts: tuple[PhotoFacts, ...]
     features: FeatureRows
     recipe: Recipe
+    relations: Relations | None = None
 
     def __len__(self) -> int:
         return len(self.samples)

@@ -18,6 +18,7 @@ from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import Effort
 from tellapart.records.text import printable
 from tellapart.storage import replacing
+from tellapart.workflows.collecting import open_for, source_of
 from tellapart.workflows.examining import Examiner
 from tellapart.workflows.inheriting import check_groups, current_choices, settle
 from tellapart.workflows.outputs import check_output
@@ -61,7 +62,11 @@ def audit(
         settings, _ = settle(asked, before, keep_all=True)
         check_settings(settings)
         options = overridden(options, vars(source_options(root, label_column, path_column, tag_column)))
-        photo_set = open_source(Path(source), options, progress)
+        photo_set = (
+            open_for(opened, source_of(opened, Path(source)), options, progress)
+            if opened
+            else open_source(Path(source), options, progress)
+        )
         check_groups(photo_set.samples, settings, asked=bool(group_by))
         extractor = Extractor(recipe_for(settings, region_fractions(settings.region, photo_set.samples)))
         examiner = Examiner(extractor, stack.enter_context(Cache()), progress)

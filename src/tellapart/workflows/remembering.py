@@ -57,7 +57,7 @@ def remembered_sides(photos: Examined, database: Database | None) -> list[Side |
     sides = database.sides() if database else {}
     vanished = {content: sides[content] for content in sides.keys() - set(photos.hashes)}
     if database:
-        sides = Ledger(database._connection).sides() | sides
+        sides = Ledger(database.connection).sides() | sides
     new = photos.subset(np.array([content not in sides for content in photos.hashes]))
     if database and vanished and new:
         at_place = {

@@ -29,8 +29,8 @@ class Check:
     def __init__(self, standing: Standing, batch: Batch) -> None:
         members, photos = standing.history.members[batch.number], standing.catalogue.photos
         self.rows = [row for row, _ in members]
-        here = set(self.rows)
-        self.doubted = [row for row in standing.doubted if row in here]
+        doubts = standing.history.doubt_order
+        self.doubted: list[int] = doubts[standing.askable[doubts] & np.isin(doubts, self.rows)].tolist()
 
         eligible = standing.history.training & standing.catalogue.present & ~standing.passed
         accepted = {

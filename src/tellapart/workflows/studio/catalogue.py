@@ -2,15 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from tellapart.auditing.copies import find_copies
 from tellapart.learning.outlines import clusters, outlines
 from tellapart.networks.layout import emphasis
 from tellapart.project.folder import Project
+from tellapart.project.grouping import relations_among
 from tellapart.project.ledger import Ledger
 from tellapart.records.arrays import Floats, Ints, Mask
 from tellapart.records.examined import Examined
@@ -18,6 +20,7 @@ from tellapart.records.samples import Sample, Side, Task
 from tellapart.workflows.collecting import Holdings
 
 _ID_DIGITS = 20
+_FEWEST_TO_KEEP_RELATIONS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +44,23 @@ class Catalogue:
     """[present photos, width]: their outlines."""
     clusters: list[Ints]
     notices: tuple[str, ...]
-    sides_known: int
-    """How many pictures had a side when the outlines were drawn."""
+    sides: Mapping[str, Side]
+    """As they were when the outlines were drawn."""
+
+    def to_train_on(self, labelled: int) -> Examined:
+        """For a run on many of the photos, copies and exposures are found once among all, and kept."""
+        worth_keeping = labelled >= max(_FEWEST_TO_KEEP_RELATIONS, len(self.examined) / 4)
+        return self._related if worth_keeping else self.examined
+
+    @cached_property
+    def _related(self) -> Examined:
+        photos, side = (
+            self.examined,
+            np.array([self.sides.get(content, "") for content in self.examined.hashes]),
+        )
+        return replace(
+            photos, relations=relations_among(photos, find_copies(photos), [side == "train", side == "test"])
+        )
 
     @cached_property
     def present(self) -> Mask:
@@ -115,7 +133,7 @@ def catalogue_of(
         points=points,
         clusters=clusters(points, np.array(waiting, int)),
         notices=notices,
-        sides_known=len(sides),
+        sides=sides,
     )
 
 

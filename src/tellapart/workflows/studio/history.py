@@ -8,11 +8,12 @@ import numpy as np
 from tellapart.project.folder import Project
 from tellapart.project.ledger import Answer, Arrival, Batch
 from tellapart.project.stored import StoredSample
-from tellapart.records.arrays import Mask
+from tellapart.records.arrays import Ints, Mask
 from tellapart.records.findings import Finding
 from tellapart.records.runs import AnyRun
 from tellapart.workflows.studio.catalogue import Catalogue, sides_of
 
+DOUBTS = ("unsure", "unfamiliar")
 REVIEWED = ("suspect_label", "conflict", "duplicate", "off_topic", "poor_quality")
 
 
@@ -38,9 +39,22 @@ class History:
         return {
             row: (batch, answer)
             for content, (batch, answer) in latest.items()
-            if answer.status in ("unsure", "unfamiliar")
+            if answer.status in DOUBTS
             for row in self.catalogue.rows_of.get(content, ())
         }
+
+    @cached_property
+    def doubt_order(self) -> Ints:
+        """The rows of `doubts`, the least sure first."""
+        return np.array(sorted(self.doubts, key=lambda row: self.doubts[row][1].probability), int)
+
+    @cached_property
+    def statuses(self) -> dict[str, Mask]:
+        """Which photos are unsure, and which unfamiliar."""
+        masks = {status: np.zeros(len(self.sealed), bool) for status in DOUBTS}
+        for row, (_, answer) in self.doubts.items():
+            masks[answer.status][row] = True
+        return masks
 
     @cached_property
     def members(self) -> dict[int, list[tuple[int, Answer | None]]]:

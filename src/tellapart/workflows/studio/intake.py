@@ -72,7 +72,7 @@ def take_stock(bench: Workbench, wishes: Wishes, offer: Offer | None, before: Ca
     check_keys(samples, settings.group_by)
     recipe = survey_recipe(settings, region_fractions(settings.region, samples), photos=0)
     same = before and (before.holdings, before.examined.recipe, before.task) == (holdings, recipe, task)
-    if before and same and not offered and before.sides_known == len(sides_of(project)):
+    if before and same and not offered and before.sides == sides_of(project):
         return before
 
     hashes = [content for part in listed for content in part.hashes]
@@ -149,7 +149,8 @@ def _admit(
             replace(b, root=offered) if b.number in moved and not b.root.exists() else b for b in batches
         ]
     known = {arrival.content for arrival in arrivals} | holdings.source_contents
-    reasons, new = {skipped.path: skipped for skipped in unreadable}, []
+    reasons = {skipped.path: skipped for skipped in unreadable}
+    new: list[tuple[Batch, dict[str, str]]] = []
     for root, listed in sorted(holdings.in_folders.items(), key=lambda item: item[0] != offered):
         numbers = {batch.number for batch in batches if batch.root == root}
         # A folder that the user asks to sort is listed whole, even where its pictures are known.

@@ -11,7 +11,7 @@ from tellapart.project.ledger import Asked, Labels
 from tellapart.records.arrays import Ints, Mask
 from tellapart.records.findings import Finding
 from tellapart.wording import probability_text
-from tellapart.workflows.studio.history import REVIEWED
+from tellapart.workflows.studio.history import DOUBTS, REVIEWED
 from tellapart.workflows.studio.standing import Standing
 from tellapart.workflows.studio.views import Card, Page, Section
 
@@ -20,7 +20,6 @@ _SECTIONS_A_PAGE = 6
 _CARDS_A_SECTION = 12
 _LOOK_ALIKES = 6
 _ABOUT_COPIES = ("conflict", "duplicate")
-_DOUBTS = ("unsure", "unfamiliar")
 
 
 def page_of(standing: Standing, name: str, start: int) -> Page:
@@ -37,11 +36,9 @@ def page_of(standing: Standing, name: str, start: int) -> Page:
 
 def open_counts(standing: Standing) -> dict[str, int]:
     counts = {name: int(wanted.sum()) for name, wanted in _filters(standing).items()}
-    counts |= dict.fromkeys((*REVIEWED, *_DOUBTS), 0)
+    counts |= dict.fromkeys(REVIEWED, 0)
     for finding, rows in standing.history.findings:
         counts[finding.kind] += _is_open(standing, finding, rows)
-    for answer in standing.doubted.values():
-        counts[answer.status] += 1
     return counts | {"questions": int(standing.open.sum()), "sealed": int(standing.history.sealed.sum())}
 
 
@@ -63,7 +60,7 @@ def cards_of(standing: Standing, rows: list[int], asked: Asked = "hand") -> list
     guesses = {} if blind else standing.guesses(rows)
     cards = []
     for row in rows:
-        answer = None if blind else standing.doubted.get(row)
+        answer = None if blind else standing.doubt_about(row)
         suggested, note = guesses.get(row), None
         if answer:
             suggested = answer.labels
@@ -98,14 +95,14 @@ def _filters(standing: Standing) -> Mapping[str, Mask]:
         "unlabelled": standing.shown & present & ~standing.labelled,
         "excluded": unsealed & standing.excluded,
         "missing": unsealed & ~present,
-    }
+    } | {status: said & standing.askable for status, said in standing.history.statuses.items()}
 
 
 def _flat_list(standing: Standing, kind: str, argument: str) -> tuple[Ints, Mask]:
     everyone, filters = np.arange(len(standing.labels)), _filters(standing)
     waiting = standing.usable & ~standing.labelled
     if kind in filters:
-        return everyone, filters[kind]
+        return standing.history.doubt_order if kind in DOUBTS else everyone, filters[kind]
     if kind == "class" and argument in standing.classes:
         return everyone, standing.shown & standing.truth[:, standing.classes.index(argument)]
     if kind == "cluster" and argument in map(str, range(len(standing.catalogue.clusters))):
@@ -114,12 +111,6 @@ def _flat_list(standing: Standing, kind: str, argument: str) -> tuple[Ints, Mask
         return _by_likeness(
             standing, standing.row_of(argument)
         ), waiting if waiting.any() else standing.usable
-    if kind in _DOUBTS:
-        doubts = standing.history.doubts
-        order = np.array(sorted(doubts, key=lambda row: doubts[row][1].probability), int)
-        return order, np.isin(
-            everyone, [row for row, said in standing.doubted.items() if said.status == kind]
-        )
     raise DataError("There is no such list any more: choose another.")
 
 

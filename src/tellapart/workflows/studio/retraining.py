@@ -41,7 +41,7 @@ def retrain(bench: Workbench, catalogue: Catalogue, wishes: Wishes) -> None:
     check_can_run(settings, bench.device)
 
     photo_set = labelled_set(catalogue.holdings, project.ledger, catalogue.task)
-    prepared = prepare_from(catalogue.examined, photo_set, settings, bench)
+    prepared = prepare_from(catalogue.to_train_on(len(photo_set.samples)), photo_set, settings, bench)
     name = printable(str(setup.source or photo_set.root))
     recorded = bench.learn(prepared, settings).ordinary(bench.next_number(), name, setup.options)
     run = bench.publish(prepared, recorded, report=False)
@@ -101,8 +101,9 @@ def model_view(project: Project, standing: Standing) -> ModelView:
         comparison=_comparison(project, standing, tested, earlier) if earlier else None,
         sealed=tested.counts.test,
         looks=database.looks(),
-        test=test
-        and ScoreView(
+        test=None
+        if test is None
+        else ScoreView(
             title="Sealed test",
             value=test.score.value,
             interval=test.interval,
@@ -119,16 +120,17 @@ def _fair(standing: Standing) -> Mask:
     catalogue = standing.catalogue
     drawn = fair_contents(catalogue.holdings, standing.history.arrivals, standing.first_labels)
     picked = standing.first_labels.keys() - drawn
-    return _learnable(standing) & np.array([photo.content not in picked for photo in catalogue.photos], bool)
+    unpicked: Mask = np.array([photo.content not in picked for photo in catalogue.photos], bool)
+    return _learnable(standing) & unpicked
 
 
 def _changed(standing: Standing) -> int:
     photos, history = standing.catalogue.photos, standing.history
     now = {
         (photos[row].content, frozenset(standing.labels[row] or ()))
-        for row in np.flatnonzero(_learnable(standing))
+        for row in np.flatnonzero(_learnable(standing)).tolist()
     }
-    sealed = {photos[row].content for row in np.flatnonzero(history.sealed)}
+    sealed = {photos[row].content for row in np.flatnonzero(history.sealed).tolist()}
     then = {(s.content, frozenset(s.sample.labels)) for s in history.samples if s.side != "test"}
     return len({content for content, _ in now ^ then} - sealed)
 

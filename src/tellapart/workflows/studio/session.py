@@ -1,5 +1,6 @@
 """One open studio: its project, its photos in memory, and its slow work."""
 
+import gc
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -30,6 +31,8 @@ from tellapart.workflows.studio.sorting import sort_batch
 from tellapart.workflows.studio.standing import Standing
 from tellapart.workflows.studio.views import ClassView, ModelView, State, Summary
 from tellapart.workflows.workbench import Workbench
+
+_MANY_PHOTOS = 10_000
 
 
 class Studio:
@@ -95,6 +98,9 @@ class Studio:
                 self._retrain(bench)  # This gives a labelled set its sides and its findings.
             for batch in project.ledger.batches()[known:] if project.chosen_number() else ():
                 sort_batch(project, catalogue, batch.number, bench.progress)
+            bench.progress("Finding copies and groups", 0, None)  # Now, so that no retrain waits for it.
+            standing = self.desk.standing()
+            standing.catalogue.to_train_on(int(standing.labelled.sum()))
 
         self._start("read", work)
 
@@ -143,6 +149,8 @@ class Studio:
     def _take_stock(self, bench: Workbench, offer: Offer | None = None) -> Catalogue:
         self.desk.catalogue = catalogue = take_stock(bench, self._wishes, offer, self.desk.catalogue)
         self._stocked_at = bench.project.database.last_number(), len(bench.project.ledger.batches())
+        if len(catalogue.photos) > _MANY_PHOTOS:
+            gc.freeze()  # Or the collector walks all their records now and then, in the middle of a request.
         return catalogue
 
     def _retrain(self, bench: Workbench) -> None:

@@ -35,13 +35,14 @@ class Standing:
         self._read_first_labels()
         self.labels = list(self.given)
         self._read_corrections()
-        self.labelled = np.array([labels is not None for labels in self.labels], bool)
+        self.labelled: Mask = np.array([labels is not None for labels in self.labels], bool)
         self.confirmed = self.corrected | (~self.catalogue.in_source & (self.labelled | self.excluded))
-        self.shown = ~history.sealed & ~self.excluded
+        self.shown: Mask = ~history.sealed & ~self.excluded
         self.open = self.catalogue.present & ~self.labelled & ~self.excluded & ~self.passed
         """Those that a question may be about, sealed or not."""
         self.usable = history.training & self.catalogue.present & ~self.excluded
         """Those that a model may pick."""
+        self.askable = self.open & self.usable
         in_use = sorted(set(chain.from_iterable(filter(None, dict.fromkeys(self.labels)))))
         self.classes = tuple(dict.fromkeys([*now.values(), *self.named.values(), *in_use]))
 
@@ -68,24 +69,20 @@ class Standing:
         table = np.zeros((len(kinds), len(column)), bool)
         for labels, kind in kinds.items():
             table[kind, [column[label] for label in labels or ()]] = True
-        return table[np.array([kinds[labels] for labels in self.labels], int)]
+        return table.take(np.array([kinds[labels] for labels in self.labels], int), axis=0)
 
     @cached_property
     def guide(self) -> Guide:
         rows = np.flatnonzero(self.usable & self.labelled)
         return Guide(self.catalogue.points[rows], self.truth[rows], self.catalogue.task)
 
-    @cached_property
-    def doubted(self) -> dict[int, Answer]:
-        """The open photos that a run was unsure of or found unfamiliar, the least sure first."""
-        runs = {batch.number: batch.sorted_by or 0 for batch in self.history.batches}
-        asking = self.open & self.usable
-        latest = {
-            row: answer._replace(labels=self.called_now(answer.labels, runs[batch]))
-            for row, (batch, answer) in self.history.doubts.items()
-            if asking[row]
-        }
-        return dict(sorted(latest.items(), key=lambda item: item[1].probability))
+    def doubt_about(self, row: int) -> Answer | None:
+        """A run's answer, if it was not accepted and may be asked about."""
+        if row not in self.history.doubts or not self.askable[row]:
+            return None
+        number, answer = self.history.doubts[row]
+        run = next(batch.sorted_by or 0 for batch in self.history.batches if batch.number == number)
+        return answer._replace(labels=self.called_now(answer.labels, run))
 
     def guesses(self, rows: list[int]) -> dict[int, Labels]:
         """The guide's, for those of `rows` that are unlabelled and not sealed."""

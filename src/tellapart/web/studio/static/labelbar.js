@@ -97,7 +97,7 @@ export function labelBar(target, asking) {
     return h(
       "button",
       {
-        class: "button label",
+        class: asking && on && !tags ? "button label guessed" : "button label",
         "data-key": `class ${name}`,
         "aria-keyshortcuts": DIGITS[place],
         "aria-pressed": tags && String(on),

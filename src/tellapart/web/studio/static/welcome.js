@@ -6,7 +6,7 @@ import { busy, store, tryChange } from "./store.js";
 
 /** @returns {View} */
 export function welcomeView() {
-  const element = h("div", { class: "sheet" });
+  const element = h("div", { class: "sheet welcome" });
 
   function content() {
     if (!store.state.job) return loadingState();
