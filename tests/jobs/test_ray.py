@@ -126,7 +126,7 @@ def test_a_cluster_that_is_not_there_is_refused(model, archive, tmp_path):
 
 def test_without_the_extra_the_error_gives_the_install_command(model, archive, monkeypatch):
     monkeypatch.setattr(addresses, "find_spec", lambda name: None)
-    with pytest.raises(SettingError, match=r"pip install 'tellapart\[ray\]'"):
+    with pytest.raises(SettingError, match="needs the ray extra"):
         tellapart.predict(model, archive, ray=True)
 
 

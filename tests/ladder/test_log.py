@@ -1,10 +1,13 @@
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from PIL import Image
 from shapes import command, draw_set, train
 
 import tellapart
@@ -118,3 +121,30 @@ def test_equal_models_tie_and_a_real_gap_shows(groups, group_size):
 
     assert np.mean([paired_difference(model(2), model(2), group_of).is_tie for _ in range(100)]) >= 0.95
     assert paired_difference(model(9), model(0), group_of).interval[0] > 0
+
+
+def test_a_sealed_photo_that_is_edited_after_a_repeat_stays_sealed(tmp_path, monkeypatch):
+    monkeypatch.setattr("tellapart.models.recipes.MOST_PHOTOS_SURVEYED", 1)  # Quicker, with no network.
+    source, project = draw_set(tmp_path / "set", 30, seed=1), tmp_path / "project"
+    options = {"model": "pixel-linear", "size": 8}
+    train(source, project, **options)
+    before = train(draw_set(source, 15, seed=2, prefix="later"), project, **options)
+    tellapart.runs(project, again=1)
+    for locator in located(project, "test", before.number):
+        Image.open(source / locator).crop((20, 10, 100, 90)).rotate(20).save(source / locator)
+    after = train(source, project, **options)
+    assert located(project, "test", before.number) <= located(project, "test", after.number)
+
+
+def test_a_final_run_keeps_the_test_of_a_model_that_was_written_as_other_bytes(trained, photos, tmp_path):
+    project = shutil.copytree(trained[0], tmp_path / "project")
+    opening = tellapart.test(project)
+    with closing(sqlite3.connect(project / "project.db")) as database, database:
+        database.execute("UPDATE runs SET model_sha256 = 'from an earlier release'")
+    assert train(photos, project, final=True).test == opening
+
+
+def located(project, side, run):
+    with closing(sqlite3.connect(project / "project.db")) as database:
+        query = "SELECT locator FROM samples WHERE side = ? AND run = ?"
+        return {locator for (locator,) in database.execute(query, (side, run))}

@@ -6,12 +6,29 @@ The modules import their workflows and renderers when they run, so that `--help`
 import io
 import sys
 import warnings
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
+from tellapart.cli import (
+    adopt,
+    audit,
+    compare,
+    crops,
+    demo,
+    evaluate,
+    explain,
+    export,
+    fetch,
+    predict,
+    runs,
+    search,
+    serve,
+    studio,
+    test,
+    tour,
+    train,
+)
 from tellapart.cli.ray_option import Command
 from tellapart.errors import TellapartError
 
@@ -22,12 +39,26 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-_COMMANDS = (
-    "train predict test evaluate audit runs compare explain crops search studio tour export serve adopt demo fetch"
-)
-for name in _COMMANDS.split():
-    if find_spec(f"tellapart.cli.{name}"):
-        app.command(cls=Command)(getattr(import_module(f"tellapart.cli.{name}"), name))
+for command in (
+    train.train,
+    predict.predict,
+    test.test,
+    evaluate.evaluate,
+    audit.audit,
+    runs.runs,
+    compare.compare,
+    explain.explain,
+    crops.crops,
+    search.search,
+    studio.studio,
+    tour.tour,
+    export.export,
+    serve.serve,
+    adopt.adopt,
+    demo.demo,
+    fetch.fetch,
+):
+    app.command(cls=Command)(command)
 
 
 def _show_version(asked: bool) -> None:
@@ -64,3 +95,5 @@ def main() -> None:
 
         typer.echo(f"Error: {inert(str(error))}", err=True)
         sys.exit(1)
+    except MemoryError:
+        sys.exit("Error: Memory ran out: close other programs, or use a smaller --size or fewer photos.")

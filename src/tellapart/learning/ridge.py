@@ -12,6 +12,7 @@ from tellapart.records.arrays import FeatureRows, Floats, Ints, Mask
 
 PENALTY = 0.3
 _ROWS_PER_CHUNK = 2048
+_VALUES_PER_CHUNK = 2**25  # A row of raw pixels can be very long.
 _SMALLEST_DEVIATION = 1e-5
 
 
@@ -26,7 +27,7 @@ class Linear:
     def scores(self, features: FeatureRows) -> Floats:
         """[photos, classes]"""
         scores = np.empty((len(features), len(self.bias)), np.float32)
-        for chunk in chunks(len(features), _ROWS_PER_CHUNK):
+        for chunk in chunks(len(features), min(_ROWS_PER_CHUNK, 1 + _VALUES_PER_CHUNK // len(self.centre))):
             scores[chunk] = (features.subset(chunk).copy() - self.centre) @ self.weights + self.bias
         return scores
 

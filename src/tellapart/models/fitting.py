@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tellapart.errors import SettingError
 from tellapart.learning import familiarity
 from tellapart.learning.calibration import Calibration, calibrate_classes, calibrate_tags, rows_to_calibrate
 from tellapart.learning.catching import describe_catches, fit_leans
@@ -64,6 +65,11 @@ def fit(
     validated = learner.validate(development, folds, seed)
     if validated.answered is not None:
         scored = scored[validated.answered[scored]]
+    if missed := [development.classes[column] for column in catch if not truth[scored, column].any()]:
+        raise SettingError(
+            f"--catch needs held-out photos of '{missed[0]}', and this network's one fold has none: "
+            "add some from other days, or use a frozen network."
+        )
     calibration = _calibrate(development, validated, scored)
     logits, similar_logits = _held_out_logits(development, validated, calibration, folds, scored)
     known, unfamiliar, similar_unfamiliar = _familiarity(development, validated.taught, scored)

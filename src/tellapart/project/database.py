@@ -36,6 +36,13 @@ class Database:
         """0 before the first run."""
         return int(self._one("SELECT coalesce(max(number), 0) FROM runs"))
 
+    def last_trained(self) -> int:
+        """Runs from `--again` and `compare` keep their original's places, and write no table of decisions."""
+        query = (
+            "SELECT number FROM runs WHERE json_extract(record, '$.decisions') IS NOT NULL ORDER BY 1 DESC"
+        )
+        return int(self._one(query) or self.last_number())
+
     def number_of_model(self, sha256: str) -> int | None:
         number: int | None = self._one(
             "SELECT number FROM runs WHERE model_sha256 = ? ORDER BY chosen DESC, number DESC", sha256
@@ -63,10 +70,10 @@ class Database:
     def number_of_same(self, stored: StoredRun) -> int | None:
         """An earlier run that made the same model from the same photos, preferring one that was tested."""
         number: int | None = self._one(
-            "SELECT number FROM runs LEFT JOIN openings ON run = number WHERE model_sha256 = ? "
-            "AND fingerprint = ? ORDER BY run IS NULL, coalesce(run, -number)",
-            stored.model_sha256,
+            "SELECT number FROM runs LEFT JOIN openings ON run = number WHERE fingerprint = ? "
+            "AND head = ? ORDER BY run IS NULL, coalesce(run, -number)",
             stored.run.fingerprint,
+            stored.head,  # Another release writes the same model as other bytes.
         )
         return number
 
@@ -123,9 +130,9 @@ class Database:
         return dict(self.connection.execute("SELECT hash, side FROM contents WHERE side IS NOT NULL"))
 
     def contents_by_locator(self) -> dict[str, str]:
-        """What was at each place in the last run."""
+        """What was at each place when `train` last read the source."""
         query = "SELECT locator, content FROM samples WHERE run = ?"
-        return dict(self.connection.execute(query, [self.last_number()]))
+        return dict(self.connection.execute(query, [self.last_trained()]))
 
     def corrections(self) -> dict[CorrectionKey, Correction]:
         rows = self.connection.execute(

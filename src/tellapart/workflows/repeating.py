@@ -66,19 +66,13 @@ def learn_again(bench: Workbench, prepared: Prepared, run: AnyRun) -> Recorder:
 def located_now(stored: list[StoredSample], database: Database) -> list[Sample]:
     """Each sample with its file where `train` last found it, if it is no longer where it was."""
     moved = {sample.content for sample in stored if not sample.sample.file.exists()}
-    now = {s.content: s.sample for s in database.samples(_last_trained(database))} if moved else {}
+    now = {s.content: s.sample for s in database.samples(database.last_trained())} if moved else {}
     return [
         replace(s.sample, file=now[s.content].file, row=now[s.content].row)
         if s.content in moved and s.content in now
         else s.sample
         for s in stored
     ]
-
-
-def _last_trained(database: Database) -> int:
-    """Runs from `--again` and `compare` keep their original's places, and write no table of decisions."""
-    numbers = range(database.last_number(), 0, -1)
-    return next((number for number in numbers if database.run(number).decisions), 1)
 
 
 def _examined(examiner: Examiner, samples: list[Sample], stored: list[StoredSample], run: AnyRun) -> Examined:
