@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tellapart.records.runs import Opening, Run
     from tellapart.records.scores import Score, TagsScore
     from tellapart.records.search import Search
+    from tellapart.records.tour import Tour
     from tellapart.workflows.adopting import adopt
     from tellapart.workflows.auditing import audit
     from tellapart.workflows.comparing import compare
@@ -63,6 +64,7 @@ __all__ = [
     "SetCrops",
     "TagsScore",
     "TellapartError",
+    "Tour",
     "adopt",
     "audit",
     "compare",
@@ -105,6 +107,7 @@ _MODULES = {
     "SetCrops": "records.crops",
     "TagsScore": "records.scores",
     "TellapartError": "errors",
+    "Tour": "records.tour",
     "adopt": "workflows.adopting",
     "audit": "workflows.auditing",
     "compare": "workflows.comparing",
