@@ -33,6 +33,8 @@ def decide(step: Step, standing: Standing, action: Action, photos: Mapping[str, 
         if current is None or (standing.history.sealed[row] and action != "pass"):
             first = Label(labels if action == "label" else None, action == "exclude", asked)
             step.label(standing.catalogue.photos[row].content, first)
+        elif action == "label" and (draft := _draft(standing, row)):
+            step.label(standing.catalogue.photos[row].content, draft._replace(labels=labels))
         elif action != "pass" or standing.excluded[row]:
             corrections[row] = Correction(action == "exclude", labels if action == "label" else current)
     _correct(step, standing, corrections)
@@ -76,6 +78,14 @@ def rename_class(step: Step, standing: Standing, old: str, new: str) -> str:
             )
     verb, link = ("Merged", "into") if new in standing.classes else ("Renamed", "to")
     return f"{verb} '{clipped(old)}' {link} '{clipped(new)}'"
+
+
+def _draft(standing: Standing, row: int) -> Label | None:
+    """A label that no run has seen. Changing it follows no model's opinion, so it is not a correction."""
+    photo = standing.catalogue.photos[row]
+    if photo.in_source or standing.corrected[row] or photo.content in standing.history.in_run:
+        return None
+    return standing.first_labels[photo.content]
 
 
 def _correct(step: Step, standing: Standing, decided: dict[int, Correction]) -> None:

@@ -33,6 +33,10 @@ class History:
     """A photo that was added to the source since the last run is in neither."""
 
     @cached_property
+    def in_run(self) -> frozenset[str]:
+        return frozenset(stored.content for stored in self.samples)
+
+    @cached_property
     def doubts(self) -> dict[int, tuple[int, Answer]]:
         """By row: the batch and the answer, for each photo whose latest answer was not accepted."""
         latest = {a.content: (a.batch, a.answer) for a in self.arrivals if a.answer}

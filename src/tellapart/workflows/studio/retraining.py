@@ -18,6 +18,7 @@ from tellapart.storage import explaining_failure, replacing
 from tellapart.wording import counted
 from tellapart.workflows.collecting import fair_contents, labelled_set, setup_of
 from tellapart.workflows.inheriting import current_choices
+from tellapart.workflows.recording import Recorded
 from tellapart.workflows.reporting import report_of
 from tellapart.workflows.standings import Entrant, difference
 from tellapart.workflows.studio.at_hand import prepare_from
@@ -30,8 +31,8 @@ from tellapart.workflows.workbench import Workbench
 _RUNS_SHOWN = 8
 
 
-def retrain(bench: Workbench, catalogue: Catalogue, wishes: Wishes) -> None:
-    """The run takes effect first, and its report follows."""
+def retrain(bench: Workbench, catalogue: Catalogue, wishes: Wishes) -> Recorded:
+    """The run takes effect at once, with no report until `write_report`."""
     project, setup = bench.project, setup_of(bench.project)
     if setup.source and not catalogue.holdings.source:
         raise DataError(catalogue.notices[0])
@@ -48,9 +49,12 @@ def retrain(bench: Workbench, catalogue: Catalogue, wishes: Wishes) -> None:
 
     with explaining_failure(project.folder / REPORT):
         (project.folder / REPORT).unlink(missing_ok=True)  # It must never pass for this run's.
-    bench.progress("Writing the report", 0, None)
-    stored = replace(recorded.stored, run=run)
-    page = report_of(stored, recorded.model_file, project.database, bench.cache, recorded.heads)
+    return replace(recorded, stored=replace(recorded.stored, run=run))
+
+
+def write_report(bench: Workbench, recorded: Recorded) -> None:
+    project = bench.project
+    page = report_of(recorded.stored, recorded.model_file, project.database, bench.cache, recorded.heads)
     with replacing(project.folder / REPORT) as draft:
         draft.write_bytes(page)
 

@@ -1,6 +1,7 @@
 """One open studio: its project, its photos in memory, and its slow work."""
 
 import gc
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -26,13 +27,14 @@ from tellapart.workflows.studio.intake import Offer, Wishes, take_stock
 from tellapart.workflows.studio.jobs import Jobs
 from tellapart.workflows.studio.lists import open_counts
 from tellapart.workflows.studio.pictures import Pictures
-from tellapart.workflows.studio.retraining import model_view, obstacle, retrain
+from tellapart.workflows.studio.retraining import model_view, obstacle, retrain, write_report
 from tellapart.workflows.studio.sorting import sort_batch
 from tellapart.workflows.studio.standing import Standing
 from tellapart.workflows.studio.views import ClassView, ModelView, State, Summary
 from tellapart.workflows.workbench import Workbench
 
 _MANY_PHOTOS = 10_000
+_HEAD_START_S = 0.8
 
 
 class Studio:
@@ -50,6 +52,7 @@ class Studio:
         self._bench: Workbench | None = None
         self._stocked_at: tuple[int, int] | None = None
         self._summary: tuple[Standing, Summary] | None = None
+        self._result_read = threading.Event()
         self.add(offer)
 
     def __enter__(self) -> Self:
@@ -122,7 +125,9 @@ class Studio:
         """On a connection of its own, since comparing two large runs must not hold up a decision."""
         standing = self.desk.standing()
         with reading_beside(self.folder) as project:
-            return model_view(project, standing)
+            view = model_view(project, standing)
+        self._result_read.set()
+        return view
 
     def report(self) -> bytes:
         """Waits for one that is being written."""
@@ -147,14 +152,19 @@ class Studio:
         self.jobs.start(kind, locked)
 
     def _take_stock(self, bench: Workbench, offer: Offer | None = None) -> Catalogue:
-        self.desk.catalogue = catalogue = take_stock(bench, self._wishes, offer, self.desk.catalogue)
+        before = self.desk.catalogue
+        self.desk.catalogue = catalogue = take_stock(bench, self._wishes, offer, before)
         self._stocked_at = bench.project.database.last_number(), len(bench.project.ledger.batches())
-        if len(catalogue.photos) > _MANY_PHOTOS:
+        if catalogue is not before and len(catalogue.photos) > _MANY_PHOTOS:
             gc.freeze()  # Or the collector walks all their records now and then, in the middle of a request.
         return catalogue
 
     def _retrain(self, bench: Workbench) -> None:
-        retrain(bench, self._take_stock(bench), self._wishes)
+        recorded = retrain(bench, self._take_stock(bench), self._wishes)
+        bench.progress("Writing the report", 0, None)
+        self._result_read.clear()
+        self._result_read.wait(_HEAD_START_S)  # The report takes every core, and the page wants the score.
+        write_report(bench, recorded)
         self._take_stock(bench)  # The run may have given new photos their sides.
 
 

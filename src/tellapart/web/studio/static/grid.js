@@ -57,7 +57,8 @@ export function grid(list, title, whenEmpty) {
       next = page.next;
       page.sections.forEach(addSection);
       fill(end, next !== null ? button("Show more", load) : !selection.tiles.length && whenEmpty());
-      if (!selection.cursor) selection.moveTo(selection.tiles[0], document.activeElement === document.body);
+      if (!selection.cursor)
+        selection.moveTo(selection.tiles[0], !document.activeElement?.closest(".workspace, dialog"));
       watcher.observe(end);
     } catch (error) {
       fill(end, errorState(error, load));

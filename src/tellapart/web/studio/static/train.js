@@ -22,7 +22,7 @@ function start({ labelled, fair, changed, obstacle, score }) {
     : "The model is up to date.";
   const picked =
     fair < labelled &&
-    `${number(fair)} of them can score it. The others were picked by you or by the model, so they are not a fair sample, and only train.`;
+    `${fair ? number(fair) : "None"} of them can score the model: photos that you or the model picked are not a fair sample, so they only train.`;
   return h(
     "div",
     { class: "card" },
