@@ -18,7 +18,8 @@ def test_the_python_examples_run_as_printed(photos, new_photos, tmp_path):
     shutil.copytree(photos, tmp_path / "photos")
     shutil.copytree(new_photos, tmp_path / "new-photos")
     shutil.copy(new_photos / "circle/0.png", tmp_path / "photo.png")
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)
+    pages = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("python.md", "large-jobs.md"))
+    examples = re.findall(r"```python\n(.*?)```", pages, re.DOTALL)
     printed = [subprocess.check_output([sys.executable, "-c", e], cwd=tmp_path, text=True) for e in examples]
     assert printed
     assert all(printed)
@@ -31,10 +32,10 @@ def test_commands_and_links_exist(page):
         options = {option for parameter in commands[name].params for option in parameter.opts}
         assert set(re.findall(r"--[a-z-]+", rest)) <= options | {"--help"}
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
-        headings = re.findall(
-            r"^#+ (.*)", (page.parent / (file or page.name)).read_text("utf-8"), re.MULTILINE
-        )
-        assert anchor in [
-            "",
-            *(re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings),
-        ]
+        target = page.parent / (file or page.name)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
