@@ -40,8 +40,8 @@ class Scales:
     def levels(self, boxes: Floats) -> Ints:
         """The coarsest at which each box spans a few patches. The finest costs most, so it is spared."""
         roots = np.sqrt(areas(boxes))
-        # Rounding to pixels must not cost a window near the smallest a level of its own.
-        smallest = np.minimum(1.3 * roots, self.smallest_window_px)
+        # Being rounded, or cut to a narrow picture, must not earn a window a finer level of its own.
+        smallest = np.minimum(1.3 * sides(boxes).max(1), self.smallest_window_px)
         cells_px = np.maximum(roots / _USUAL_SPAN, smallest / _LEAST_SPAN).clip(_FINEST_CELL_PX)
         levels = np.floor(np.log2(cells_px / self.unit_px) + 1e-6)
         return np.asarray(np.minimum(levels, np.ceil(np.log2(self._coarsest_px / self.unit_px))), int)

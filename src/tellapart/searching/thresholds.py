@@ -9,14 +9,14 @@ from tellapart.searching.boxes import Detections, Marked
 from tellapart.searching.scoring import Outcomes
 
 _CHOICES = np.arange(10, 100) / 100
-_MISS_COSTS = 3
-_NEARLY_AS_GOOD = 0.03
+_MISS_COSTS = 4
+_NEARLY_AS_GOOD = 0.05
 
 
 def best_threshold(outcomes: Outcomes, recall: float | None = None, *, exact: bool = False) -> float:
     """One that makes about the fewest mistakes, or a lower one if that is needed to reach `recall`.
 
-    A miss counts as three false alarms, since a false alarm is there to be seen and a miss is not.
+    A miss counts as four false alarms, since a false alarm is there to be seen and a miss is not.
     Of those that do about as well, the fast search takes a low one. An exact one takes a high one:
     it is tried on fewer pictures, which show few of the half-seen objects that will fool it.
     """

@@ -40,7 +40,8 @@ class Axis:
         # A patch at a tile's edge sees little around it, so it is taken from the next tile.
         margin = tile_cells // 8
         step = tile_cells - 2 * margin
-        tiles = max(1, round((wanted_cells - 2 * margin) / step))
+        # A little more often up than down, since shrinking loses the smallest objects.
+        tiles = max(1, math.floor((wanted_cells - 2 * margin) / step + 0.6))
         cells = tiles * step + 2 * margin
         seams = [0, *(tile * step + margin for tile in range(1, tiles)), cells]
         return cls(cells, tuple((tile * step, seams[tile], seams[tile + 1]) for tile in range(tiles)))
