@@ -22,8 +22,10 @@ def headline(scores: Floats, truth: Mask, task: Task) -> Measure:
         return lambda rows: _mean_of_ratios(
             precisions_at_tags(scores[rows], truth[rows]).sum(0), truth[rows].sum(0)
         )
-    labels = truth.argmax(1)
-    right = scores.argmax(1) == labels
+    return balanced_share(scores.argmax(1) == truth.argmax(1), truth.argmax(1))
+
+
+def balanced_share(right: Mask, labels: Ints) -> Measure:
     return lambda rows: _mean_of_ratios(np.bincount(labels[rows], right[rows]), np.bincount(labels[rows]))
 
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import eq
 
 import numpy as np
 
+from tellapart.learning.blocks import chunks
 from tellapart.learning.calibration import probabilities_of
 from tellapart.learning.catching import leans_of
-from tellapart.learning.comparing import headline, paired_difference
+from tellapart.learning.comparing import Measure, balanced_share, headline, paired_difference
+from tellapart.learning.partitions import numbered
 from tellapart.networks.layout import uses_dinov2
 from tellapart.pages.experiments import description
 from tellapart.pages.sentences import baseline, measure_name
@@ -17,6 +20,7 @@ from tellapart.records.arrays import Floats, Ints
 from tellapart.records.examined import truth_of
 from tellapart.records.experiments import Comparison, Difference, Standing
 from tellapart.records.runs import AnyRun
+from tellapart.records.samples import Sample
 
 _MOST_RIVALS = 30
 
@@ -44,6 +48,19 @@ class Entrant:
     def probabilities(self, rows: Ints | slice = slice(None)) -> Floats:
         return probabilities_of(self.answers.logits[rows], self.run.task, leans_in(self.run))
 
+    def measure(self, rows: Ints, samples: Sequence[Sample]) -> Measure:
+        """Of its answers in `rows`, against the labels of `samples`, which it may not all know."""
+        classes = self.run.classes
+        if self.run.task == "tags":
+            tags = [*classes, *sorted({tag for sample in samples for tag in sample.labels} - set(classes))]
+            probabilities = np.pad(self.probabilities(rows), [(0, 0), (0, len(tags) - len(classes))])
+            return headline(probabilities, truth_of(samples, tags), "tags")
+        answers = [
+            classes[c] for chunk in chunks(len(rows)) for c in self.probabilities(rows[chunk]).argmax(1)
+        ]
+        labels = [sample.labels[0] for sample in samples]
+        return balanced_share(np.array(list(map(eq, answers, labels))), numbered(labels))
+
 
 def leans_in(run: AnyRun) -> Floats:
     return leans_of({catch.label: catch.lean for catch in run.catches}, run.classes)
@@ -59,19 +76,12 @@ def difference(first: Entrant, second: Entrant) -> Difference | None:
     shared = [(row, sample) for row, sample in enumerate(first.answered) if sample.content in theirs]
     if not shared or first.run.task != second.run.task:
         return None
-    classes = list(dict.fromkeys([*first.run.classes, *second.run.classes]))
-    truth = truth_of([sample.sample for _, sample in shared], classes)
-    measures = []
-    for entrant, rows in (
-        (first, [row for row, _ in shared]),
-        (second, [theirs[s.content] for _, s in shared]),
-    ):
-        probabilities = np.zeros(truth.shape, np.float32)
-        probabilities[:, list(map(classes.index, entrant.run.classes))] = entrant.probabilities(
-            np.array(rows)
-        )
-        measures.append(headline(probabilities, truth, first.run.task))
-    return paired_difference(measures[0], measures[1], np.array([sample.group for _, sample in shared]))
+    samples = [sample.sample for _, sample in shared]
+    return paired_difference(
+        first.measure(np.array([row for row, _ in shared]), samples),
+        second.measure(np.array([theirs[sample.content] for _, sample in shared]), samples),
+        np.array([sample.group for _, sample in shared]),
+    )
 
 
 def rivals_of(run: AnyRun, database: Database) -> list[AnyRun]:
