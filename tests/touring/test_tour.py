@@ -141,6 +141,17 @@ def test_its_project_is_never_among_the_photos(new_photos):
     assert placing.place_for(material, new_photos.parent / "tour.html").parent == new_photos.parent
 
 
+def test_the_same_classes_in_another_order_are_the_same_project(new_photos):
+    def identity(*classes):
+        options = SourceOptions(classes=classes)
+        photo_set = open_source(new_photos, options, no_progress)
+        return placing.Material(
+            photo_set=photo_set, source=new_photos, name="", options=options, settings=Settings()
+        ).identity
+
+    assert identity("circle,square") == identity("square", "circle") != identity("circle,triangle")
+
+
 def test_a_large_set_trains_the_scratch_network_for_fewer_epochs():
     usual, epochs = rungs.Workload(photos=12_000, megapixels=12, largest_side_px=4000).epochs()
     assert 0 < epochs < usual

@@ -46,8 +46,13 @@ class Material:
     settings: Settings
 
     @property
+    def chosen_classes(self) -> tuple[str, ...]:
+        """However they were ordered and spelt. Empty if all are taken."""
+        return self.photo_set.names if self.options.classes else ()
+
+    @property
     def identity(self) -> str:
-        return _digest(ascii((self.source.resolve(), self.options)))
+        return _digest(ascii((self.source.resolve(), replace(self.options, classes=self.chosen_classes))))
 
 
 def check_classes(task: str, name: object) -> None:
@@ -84,7 +89,7 @@ def place_for(material: Material, page: Path) -> Path:
         parent = cache_folder() / "tours"
     source = material.source.resolve()
     name = source_name(str(source.parent / source.stem))
-    stem = re.sub(r"\W+", "-", "-".join([name, *material.options.classes]))[:60].strip("-") or "photos"
+    stem = re.sub(r"\W+", "-", "-".join([name, *material.chosen_classes]))[:60].strip("-") or "photos"
     places = (parent / f"{stem}-tour-project{f'-{number}' * (number > 1)}" for number in count(1))
     return next(place for place in places if not place.exists() or _mark_of(place)[0] == material.identity)
 
