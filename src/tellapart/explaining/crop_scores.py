@@ -84,7 +84,7 @@ def variant_scores(
 def flip_rates(outcomes: Sequence[Outcome], dependence: Dependence) -> tuple[Rate, Rate]:
     """Of photos with any plausible crop that changes the answer, and of those crops."""
     changed = np.array([outcome.changed[_PLAUSIBLE] for outcome in outcomes])
-    return rate(changed.any(1), dependence), rate(changed.mean(1), dependence)
+    return rate(np.asarray(changed.any(1)), dependence), rate(changed.mean(1), dependence)
 
 
 def balanced_sample(kinds: Ints, count: int, seed: int) -> Ints:

@@ -12,12 +12,12 @@ from safetensors.numpy import load, save
 
 from tellapart.project.corrections import Correction, CorrectionKey
 from tellapart.project.pictures import StoredPicture
+from tellapart.project.rows import header_of, labels_of, path_text, sample_row, stored_sample, to_json
 from tellapart.project.stored import StoredAnswers, StoredRun, StoredSample
 from tellapart.records.examined import Examined
 from tellapart.records.runs import AnyRun, Opening, Run, Settings
-from tellapart.records.samples import Edges, PhotoFacts, PhotoHeader, Sample, Side, SourceOptions
+from tellapart.records.samples import PhotoFacts, Side, SourceOptions
 from tellapart.records.scores import AnyScore, Score, TagsScore
-from tellapart.records.text import printable
 
 _RUN_TYPES: dict[str, Any] = {"classes": Run[Score], "tags": Run[TagsScore]}
 _OPENING_TYPES: dict[str, Any] = {"classes": Opening[Score], "tags": Opening[TagsScore]}
@@ -107,7 +107,8 @@ class Database:
 
     def source_options(self, number: int) -> SourceOptions:
         record = self._one("SELECT source_options FROM runs WHERE number = ?", number)
-        return msgspec.json.decode(record, type=SourceOptions, dec_hook=lambda _, path: Path(path))
+        options = msgspec.json.decode(record, type=SourceOptions, dec_hook=lambda _, path: Path(path))
+        return replace(options, boxes=self.run(number).search is not None)
 
     def samples(self, number: int) -> list[StoredSample]:
         cursor = self.connection.cursor()
@@ -117,7 +118,7 @@ class Database:
             "ORDER BY position"
         )
         root = self.root(number)
-        return [_stored_sample(row, root) for row in cursor.execute(query, [number])]
+        return [stored_sample(row, root) for row in cursor.execute(query, [number])]
 
     def answers(self, number: int, measured_on: Literal["validation", "test"]) -> StoredAnswers | None:
         arrays = self._one(
@@ -139,7 +140,7 @@ class Database:
             "SELECT content, given_labels, only_at, exclude, labels FROM corrections"
         )
         return {
-            CorrectionKey(content, _labels(given), only_at): Correction(bool(exclude), _labels(labels))
+            CorrectionKey(content, labels_of(given), only_at): Correction(bool(exclude), labels_of(labels))
             for content, given, only_at, exclude, labels in rows
         }
 
@@ -148,7 +149,7 @@ class Database:
             "SELECT hash, header, sketch, swatch, sharpness FROM contents JOIN likenesses ON content = hash"
         )
         return {
-            content: PhotoFacts(header=_header(header), sketch=sketch, swatch=swatch, sharpness=sharpness)
+            content: PhotoFacts(header=header_of(header), sketch=sketch, swatch=swatch, sharpness=sharpness)
             for content, header, sketch, swatch, sharpness in self.connection.execute(query)
             if content in contents
         }
@@ -178,13 +179,13 @@ class Database:
         self.connection.executemany(
             "INSERT INTO contents VALUES (?, ?, ?) ON CONFLICT (hash) DO UPDATE SET side = "
             "coalesce(side, excluded.side)",
-            ((s.content, None if s.side == "left_out" else s.side, _json(s.header)) for s in pictures),
+            ((s.content, None if s.side == "left_out" else s.side, to_json(s.header)) for s in pictures),
         )
 
     def add_pictures(self, number: int, pictures: Sequence[StoredPicture]) -> None:
         """The whole pictures of a run on boxes. Each keeps its side, whatever is cut from it later."""
         self.add_contents(pictures)
-        self.connection.execute("REPLACE INTO pictures VALUES (?, ?)", (number, _json(pictures)))
+        self.connection.execute("REPLACE INTO pictures VALUES (?, ?)", (number, to_json(pictures)))
 
     def pictures(self, number: int) -> list[StoredPicture]:
         """A final run has those of the run that it inherits from."""
@@ -199,18 +200,18 @@ class Database:
             (
                 run.number,
                 run.task,
-                _json(replace(run, test=None)),
-                _text_of(stored.root),
-                _json(stored.options),
+                to_json(replace(run, test=None)),
+                path_text(stored.root),
+                to_json(stored.options),
                 stored.run.fingerprint,
                 stored.model_sha256,
                 stored.head,
             ),
         )
-        columns = list(_sample_row(stored.samples[0]))
+        columns = list(sample_row(stored.samples[0]))
         execute_many(
             f"INSERT INTO samples (run, position, {', '.join(columns)}) VALUES (?, ?{', ?' * len(columns)})",
-            ((run.number, position, *_sample_row(s).values()) for position, s in enumerate(stored.samples)),
+            ((run.number, position, *sample_row(s).values()) for position, s in enumerate(stored.samples)),
         )
         answers = {"validation": stored.validation, "test": stored.test}
         execute_many(
@@ -223,76 +224,20 @@ class Database:
         self.connection.executemany(
             "REPLACE INTO corrections VALUES (?, ?, ?, ?, ?, ?)",
             (
-                (key.content, _json(key.given_labels), key.only_at, new.exclude, _json(new.labels), now)
+                (key.content, to_json(key.given_labels), key.only_at, new.exclude, to_json(new.labels), now)
                 for key, new in corrections.items()
             ),
         )
 
     def add_opening(self, opening: Opening[AnyScore]) -> None:
-        self.connection.execute("UPDATE openings SET record = ? WHERE run = ?", (_json(opening), opening.run))
+        self.connection.execute(
+            "UPDATE openings SET record = ? WHERE run = ?", (to_json(opening), opening.run)
+        )
 
     def _one(self, query: str, *parameters: object) -> Any:
         return next(iter(self.connection.execute(query, parameters).fetchone() or ()), None)
 
 
-def _sample_row(stored: StoredSample) -> dict[str, object]:
-    sample = stored.sample
-    return {
-        "content": stored.content,
-        "locator": sample.locator,
-        "array_row": sample.row,
-        "crop": sample.crop and _json(sample.crop),
-        "path": stored.path,
-        "labels": _json(sample.labels),
-        "columns": _json(dict(sample.columns)),
-        "given_group": sample.group,
-        "scores": sample.scores,
-        "side": stored.side,
-        "known_group": stored.known_group,
-        "held_group": stored.group,
-        "fold": stored.fold,
-    }
-
-
-def _stored_sample(row: sqlite3.Row, root: Path) -> StoredSample:
-    locator = row["locator"]
-    return StoredSample(
-        sample=Sample(
-            locator=locator,
-            file=root / (locator if row["array_row"] is None else locator.rpartition("#")[0]),
-            row=row["array_row"],
-            crop=row["crop"] and msgspec.json.decode(row["crop"], type=Edges),
-            labels=_labels(row["labels"]),
-            columns=msgspec.json.decode(row["columns"]),
-            group=row["given_group"],
-            scores=bool(row["scores"]),
-        ),
-        path=row["path"],
-        content=row["content"],
-        header=_header(row["header"]),
-        side=row["side"],
-        known_group=row["known_group"],
-        group=row["held_group"],
-        fold=row["fold"],
-    )
-
-
 def _kind(settings: Settings) -> str:
     """Settings that cannot change a held-out score do not make another kind of run."""
-    return _json(replace(settings, test_fraction=0, report_by=(), accept_at=0))
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value, enc_hook=_text_of).decode()
-
-
-def _text_of(path: Path) -> str:
-    return printable(str(path.absolute()))
-
-
-def _header(text: str) -> PhotoHeader:
-    return msgspec.json.decode(text, type=PhotoHeader)
-
-
-def _labels(text: str) -> tuple[str, ...]:
-    return msgspec.json.decode(text, type=tuple[str, ...])
+    return to_json(replace(settings, test_fraction=0, report_by=(), accept_at=0))
