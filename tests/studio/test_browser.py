@@ -139,7 +139,7 @@ def test_the_whole_loop_by_keyboard(start, visit, pile, new_photos, tmp_path):
         go(page, "Finish")
         page.get_by_role("button", name="Open the test set").press("Enter")
         page.get_by_role("button", name="Open it").press("Enter")
-        expect(page.get_by_text("On photos that nothing was chosen on")).to_be_visible()
+        expect(page.get_by_text("On the sealed photos")).to_be_visible()
         check_access(page)
         with page.expect_popup() as report:
             page.get_by_role("link", name="Read the report").press("Enter")

@@ -146,3 +146,25 @@ def test_keeping_copies_and_exposures_between_runs_changes_no_model(start, sourc
     assert studio.studio.desk.catalogue.to_train_on(140).relations
     assert stored(studio.folder, "held_group") == groups
     assert (studio.folder / "model.onnx").read_bytes() == model
+
+
+def test_evaluate_counts_a_look_at_photos_that_were_sealed_as_they_came_in(start, trained, tmp_path):
+    studio = start(shutil.copytree(trained[0], tmp_path / "project"))
+    drawn = draw_set(tmp_path / "drawn", 8, seed=7)
+    studio.run("batches", path=str(drawn))
+    result = tellapart.evaluate(studio.folder, drawn)
+    assert (result.look, result.trained_on, result.score.photos) == (1, 0, 24)
+
+
+def test_a_batchs_photos_keep_their_sides_when_they_are_saved_again(fresh, pile):
+    fresh.answer("random", 60)
+    fresh.run("train")
+    sides = stored(fresh.folder, "side", "locator")
+    for name in sides:
+        with (pile / name).open("ab") as file:
+            file.write(b"As when a photo manager adds a keyword.")
+    for file in sorted(file for file in pile.iterdir() if file.name not in sides)[:9]:
+        file.unlink()  # Or the same seed would draw the same sides again.
+    fresh.run("rescan")
+    shown = names(fresh.cards("unlabelled"))
+    assert {name: "train" if name in shown else "test" for name in sides} == sides

@@ -4,6 +4,9 @@ import pytest
 from shapes import command
 from studio.using import TOKEN
 
+from tellapart.workflows.studio.intake import Offer
+from tellapart.workflows.studio.session import Studio
+
 
 @pytest.mark.parametrize("query", [{}, {"token": ""}, {"token": TOKEN[:-1]}])
 def test_nothing_but_the_pages_code_is_served_without_the_token(start, tmp_path, query):
@@ -63,3 +66,12 @@ def test_the_command_refuses_to_make_a_project_among_the_photos(pile):
     assert (result.returncode, result.stdout) == (1, "")
     assert "--photos" in result.stderr
     assert not (pile / "project.db").exists()
+
+
+def test_a_project_opens_even_if_the_photos_to_add_are_refused(fresh, tmp_path):
+    (empty := tmp_path / "empty").mkdir()
+    with Studio(fresh.folder, Offer(empty, labelled=True)) as studio:
+        studio.jobs.wait()
+        state = studio.state()
+    assert "empty" in state.job.error
+    assert state.summary.photos == fresh.summary["photos"]

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias, TypeVar
 import msgspec
 
 from tellapart.photos.names import natural_key
+from tellapart.project.database import Database
 from tellapart.records.predictions import Status
 from tellapart.records.runs import Settings
 from tellapart.records.samples import Side, Skipped, SourceOptions, Task
@@ -113,6 +114,15 @@ class Ledger:
         rows = self._connection.execute("SELECT old, new, after_run FROM renames ORDER BY number")
         return [Rename(*row) for row in rows]
 
+    def renames_since(self, run: int) -> list[Rename]:
+        """Those that a run's names lack. One from `--again` or `compare` has its original's names."""
+        rows = self._connection.execute(
+            "SELECT old, new, after_run FROM renames WHERE after_run >= (SELECT min(number) FROM runs "
+            "WHERE fingerprint = (SELECT fingerprint FROM runs WHERE number = ?)) ORDER BY number",
+            [run],
+        )
+        return [Rename(*row) for row in rows]
+
     def last_places(self, contents: Iterable[str], root: Path) -> list[tuple[str, str, Labels]]:
         """The content, locator and labels that these pictures last had in a run on the set at `root`."""
         rows = self._connection.execute(
@@ -148,12 +158,16 @@ class Ledger:
         )
 
 
-def renaming(names: Iterable[str], renames: Iterable[Rename], *, from_run: int = 0) -> dict[str, str]:
+def known_sides(database: Database) -> dict[str, Side]:
+    """By content hash. A photo that came in through the studio has a side before any run has met it."""
+    return Ledger(database.connection).sides() | database.sides()
+
+
+def renaming(names: Iterable[str], renames: Iterable[Rename]) -> dict[str, str]:
     """What each of a source's or a run's names is called now."""
     now = {name: name for name in names}
-    for old, new, after_run in renames:
-        if after_run >= from_run:
-            now = {name: new if called == old else called for name, called in now.items()}
+    for old, new, _ in renames:
+        now = {name: new if called == old else called for name, called in now.items()}
     return now
 
 

@@ -1,10 +1,13 @@
 """What a project knows of its model, for commands that show photos."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from tellapart.models.model import Model
+from tellapart.photos.names import name_key
 from tellapart.photos.walking import is_project
 from tellapart.project.folder import Project, open_project
+from tellapart.project.ledger import known_sides, renaming
 from tellapart.project.stored import StoredSample
 from tellapart.records.progress import Progress
 from tellapart.records.runs import AnyRun
@@ -36,5 +39,21 @@ def training_behind(model: Model, progress: Progress) -> Behind | None:
 
 def sealed_contents(project: Project) -> set[str]:
     """With those that the studio sealed as they arrived, which no run may have met yet."""
-    sides = project.ledger.sides() | project.database.sides()
-    return {content for content, side in sides.items() if side == "test"}
+    return {content for content, side in known_sides(project.database).items() if side == "test"}
+
+
+def other_names(model: Model, progress: Progress) -> dict[str, str]:
+    """The model's class for each `name_key` that a rename in the studio has tied to it."""
+    if not is_project(model.path.parent):
+        return {}
+    with open_project(model.path.parent, progress) as project:
+        if not (number := project.number_of(model.path)):
+            return {}
+        renames, later = project.ledger.renames(), project.ledger.renames_since(number)
+    # As `train` read the source's labels. A later name must stand for one class alone.
+    learned = renaming((old for old, _, _ in renames), renames[: len(renames) - len(later)])
+    today = renaming(model.classes, later)
+    uses = Counter(today.values())
+    names = {now: label for label, now in today.items() if uses[now] == 1 and now not in model.classes}
+    names |= {given: label for given, label in learned.items() if label in model.classes}
+    return {name_key(name): label for name, label in names.items()}

@@ -8,7 +8,7 @@ import numpy as np
 from tellapart.auditing.copies import copies_by_pixels
 from tellapart.project.database import Database
 from tellapart.project.grouping import given_groups
-from tellapart.project.ledger import Ledger
+from tellapart.project.ledger import known_sides
 from tellapart.records.arrays import Ints, Mask
 from tellapart.records.examined import Examined
 from tellapart.records.samples import Side
@@ -32,7 +32,9 @@ class Seen:
 def recognise(photos: Examined, copies: Ints, database: Database, number: int) -> Seen:
     """It needs neither the project's own photos nor the cache, so a colleague's copy of it will do."""
     training = [stored for stored in database.samples(number) if stored.side == "train"]
-    sides = database.sides()
+    # The training side is given on arrival too, but nothing learns from a photo until a run has it.
+    sides: dict[str, Side] = {c: side for c, side in known_sides(database).items() if side == "test"}
+    sides |= database.sides()
     # A final run learned from sealed ones too.
     sides.update((stored.content, "train") for stored in training)
     copied = sides_copied(photos, sides, database)
@@ -54,12 +56,12 @@ def remembered_sides(photos: Examined, database: Database | None) -> list[Side |
 
     A photo that was converted, resized or edited takes the side of the vanished one that it replaces.
     """
-    sides = database.sides() if database else {}
-    vanished = {content: sides[content] for content in sides.keys() - set(photos.hashes)}
-    if database:
-        sides = Ledger(database.connection).sides() | sides
+    if not database:
+        return [None] * len(photos)
+    sides = known_sides(database)
+    vanished = {content: sides[content] for content in database.sides().keys() - set(photos.hashes)}
     new = photos.subset(np.array([content not in sides for content in photos.hashes]))
-    if database and vanished and new:
+    if vanished and new:
         at_place = {
             _place(at): vanished.get(content) for at, content in database.contents_by_locator().items()
         }

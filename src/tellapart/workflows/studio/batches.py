@@ -7,6 +7,7 @@ import numpy as np
 
 from tellapart.errors import DataError
 from tellapart.learning.intervals import Dependence, rate
+from tellapart.photos.names import quoted
 from tellapart.project.ledger import Answer, Batch
 from tellapart.project.lottery import drawn
 from tellapart.records.predictions import TAG_SEPARATOR
@@ -69,7 +70,14 @@ def batch_view(standing: Standing, batch: Batch) -> BatchView:
     counts["unreadable"] += len(batch.skipped)
     sealed, doubts = standing.history.sealed & standing.open, standing.history.doubts
     errors, sentence = check.errors, None
-    if errors:
+    said = {label for _, answer in members if answer for label in answer.labels}
+    if lost := sorted(set(standing.called_now(tuple(said), batch.sorted_by)) - set(standing.classes)):
+        errors = None  # As after a rename is undone: right answers would count as wrong.
+        sentence = (
+            f"Run {batch.sorted_by} answered {quoted(lost)}, which the project no longer has. For an "
+            "error rate, retrain and sort again."
+        )
+    elif errors:
         sentence = (
             f"In a random sample of {counted(errors.photos, 'accepted photo')}, the model got "
             f"{sum(check.wrong) or 'none'} wrong. So the error rate of this batch's accepted "
@@ -115,11 +123,11 @@ def _cells(standing: Standing, batch: Batch, row: int, answer: Answer | None) ->
         return {"label": TAG_SEPARATOR.join(labels), "status": "labelled", "confirmed": "yes"}
     if answer is None:
         return {"status": "unsorted", "confirmed": "no"}
-    label = TAG_SEPARATOR.join(standing.called_now(answer.labels, batch.sorted_by or 0))
+    label = TAG_SEPARATOR.join(standing.called_now(answer.labels, batch.sorted_by))
     return {"label": label, "probability": answer.probability, "status": answer.status, "confirmed": "no"}
 
 
 def _is_wrong(standing: Standing, batch: Batch, row: int, answer: Answer) -> bool:
     """Accepting a photo that a person excludes is an error too."""
-    said = standing.called_now(answer.labels, batch.sorted_by or 0)
+    said = standing.called_now(answer.labels, batch.sorted_by)
     return bool(standing.excluded[row]) or set(said) != set(standing.labels[row] or ())

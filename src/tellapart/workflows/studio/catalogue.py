@@ -13,7 +13,7 @@ from tellapart.learning.outlines import clusters, outlines
 from tellapart.networks.layout import emphasis
 from tellapart.project.folder import Project
 from tellapart.project.grouping import relations_among
-from tellapart.project.ledger import Ledger
+from tellapart.project.ledger import Ledger, known_sides
 from tellapart.records.arrays import Floats, Ints, Mask
 from tellapart.records.examined import Examined
 from tellapart.records.samples import Sample, Side, Task
@@ -98,10 +98,6 @@ class Catalogue:
         return np.array(sorted(range(len(self.photos)), key=lambda row: self.photos[row].content), int)
 
 
-def sides_of(project: Project) -> dict[str, Side]:
-    return project.ledger.sides() | project.database.sides()
-
-
 def catalogue_of(
     project: Project,
     holdings: Holdings,
@@ -109,7 +105,8 @@ def catalogue_of(
     task: Task,
     notices: tuple[str, ...],
 ) -> Catalogue:
-    sides, row_of = sides_of(project), {content: row for row, content in enumerate(examined.hashes)}
+    sides = known_sides(project.database)
+    row_of = {content: row for row, content in enumerate(examined.hashes)}
     listed = zip(holdings.in_source.samples, holdings.in_source.hashes, strict=True)
     present = [Photo(sample, content, True) for sample, content in listed if content in row_of]
     present += [

@@ -44,7 +44,7 @@ def decide(step: Step, standing: Standing, action: Action, photos: Mapping[str, 
 
 
 def add_class(step: Step, standing: Standing, name: str) -> str:
-    name = _checked_name(name)
+    name = _checked_name(name, standing)
     if same := _spelt_alike(name, standing):
         raise DataError(f"There is already {quoted([same])}: give another name.")
     if len(standing.classes) >= _MOST_CLASSES:
@@ -56,7 +56,7 @@ def add_class(step: Step, standing: Standing, name: str) -> str:
 def rename_class(step: Step, standing: Standing, old: str, new: str) -> str:
     """Taking another class's name merges the two."""
     _checked_names([old], standing)
-    new = _checked_name(new)
+    new = _checked_name(new, standing)
     merged = _spelt_alike(new, standing)
     new = merged if merged and merged != old else new
     if new == old:
@@ -114,10 +114,12 @@ def _checked_names(names: list[str], standing: Standing) -> None:
         raise DataError(f"There is no {quoted([clipped(unknown[0])])} any more: it may have been renamed.")
 
 
-def _checked_name(name: str) -> str:
+def _checked_name(name: str, standing: Standing) -> str:
     name = clean_name(name)
     if not 0 < len(name) <= _LONGEST_NAME:
         raise DataError(f"A name needs 1 to {_LONGEST_NAME} characters, not {len(name):,}.")
+    if standing.catalogue.task == "tags" and ";" in name:
+        raise DataError("In a table, ';' separates tags: give a name without it.")
     return name
 
 

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from tellapart.project.folder import Project
-from tellapart.project.ledger import Answer, Arrival, Batch
+from tellapart.project.ledger import Answer, Arrival, Batch, known_sides
 from tellapart.project.stored import StoredSample
 from tellapart.records.arrays import Ints, Mask
 from tellapart.records.findings import Finding
 from tellapart.records.runs import AnyRun
-from tellapart.workflows.studio.catalogue import Catalogue, sides_of
+from tellapart.workflows.studio.catalogue import Catalogue
 
 DOUBTS = ("unsure", "unfamiliar")
 REVIEWED = ("suspect_label", "conflict", "duplicate", "off_topic", "poor_quality")
@@ -71,7 +71,7 @@ class History:
 
 
 def history_of(project: Project, catalogue: Catalogue) -> History:
-    number, sides = project.chosen_number(), sides_of(project)
+    number, sides = project.chosen_number(), known_sides(project.database)
     run = project.database.run(number) if number else None
     samples = project.database.samples(number) if number else []
     side = np.array([sides.get(photo.content, "") for photo in catalogue.photos], str)

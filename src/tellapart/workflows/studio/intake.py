@@ -15,8 +15,9 @@ from tellapart.models.recipes import survey_recipe
 from tellapart.photos.names import name_key
 from tellapart.photos.sources import find_photos, open_source
 from tellapart.project.attributes import check_keys
+from tellapart.project.database import Database
 from tellapart.project.folder import Project
-from tellapart.project.ledger import Arrival, Batch, Setup
+from tellapart.project.ledger import Arrival, Batch, Setup, known_sides
 from tellapart.project.sides import assign_sides
 from tellapart.records.examined import Examined
 from tellapart.records.progress import Progress
@@ -26,8 +27,9 @@ from tellapart.wording import counted
 from tellapart.workflows.collecting import Holdings, find_holdings, setup_of
 from tellapart.workflows.inheriting import current_choices, settle
 from tellapart.workflows.region import region_fractions
+from tellapart.workflows.remembering import sides_copied
 from tellapart.workflows.settings import check_settings
-from tellapart.workflows.studio.catalogue import Catalogue, catalogue_of, sides_of
+from tellapart.workflows.studio.catalogue import Catalogue, catalogue_of
 from tellapart.workflows.workbench import Workbench
 
 
@@ -72,7 +74,7 @@ def take_stock(bench: Workbench, wishes: Wishes, offer: Offer | None, before: Ca
     check_keys(samples, settings.group_by)
     recipe = survey_recipe(settings, region_fractions(settings.region, samples), photos=0)
     same = before and (before.holdings, before.examined.recipe, before.task) == (holdings, recipe, task)
-    if before and same and not offered and before.sides == sides_of(project):
+    if before and same and not offered and before.sides == known_sides(project.database):
         return before
 
     hashes = [content for part in listed for content in part.hashes]
@@ -169,9 +171,8 @@ def _admit(
             )
             new.append((batch, members))
             known = known | members.keys()
-    sides = _sides(
-        examined, sides_of(project), {c for _, members in new for c in members}, settings, progress
-    )
+    arriving = {content for _, members in new for content in members}
+    sides = _sides(examined, project.database, arriving, settings, progress)
     for batch in batches:
         project.ledger.put_batch(batch)
     for batch, members in new:
@@ -179,13 +180,19 @@ def _admit(
 
 
 def _sides(
-    examined: Examined, sides: dict[str, Side], arriving: set[str], settings: Settings, progress: Progress
+    examined: Examined, database: Database, arriving: set[str], settings: Settings, progress: Progress
 ) -> dict[str, Side]:
     """Copies and groups stay together. One that is tied to both sides is kept from training."""
+    sides = known_sides(database)
     if not (new := arriving - sides.keys()):
         return sides
     progress("Finding copies and groups", 0, None)
     photos = examined.subset(np.array([content in sides or content in new for content in examined.hashes]))
+    if vanished := {content: sides[content] for content in sides.keys() - set(photos.hashes)}:
+        # Saving a photo again changes its bytes, and must not change its side.
+        arrived = photos.subset(np.array([content in new for content in photos.hashes]))
+        copied = zip(arrived.hashes, sides_copied(arrived, vanished, database), strict=True)
+        sides |= {content: side for content, side in copied if side}
     unlabelled = np.zeros((len(photos), 0), bool)
     remembered = [sides.get(content) for content in photos.hashes]
     drawn = assign_sides(photos, unlabelled, (), find_copies(photos), remembered, settings)

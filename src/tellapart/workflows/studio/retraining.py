@@ -37,7 +37,8 @@ def retrain(bench: Workbench, catalogue: Catalogue, wishes: Wishes) -> Recorded:
     if setup.source and not catalogue.holdings.source:
         raise DataError(catalogue.notices[0])
     settings = wishes.settled(current_choices(project)[0])
-    now = renaming(settings.catch, project.ledger.renames(), from_run=project.chosen_number() or 0)
+    current = project.chosen_number() or project.database.last_number()
+    now = renaming(settings.catch, project.ledger.renames_since(current))
     settings = replace(settings, catch={now[label]: recall for label, recall in settings.catch.items()})
     check_can_run(settings, bench.device)
 
@@ -157,7 +158,7 @@ def _comparison(project: Project, standing: Standing, run: AnyRun, earlier: int)
         if answers
         else Entrant.of(project.database, run.number)
     )
-    pair = [_with_todays_names(entrant, standing) for entrant in (own, Entrant.of(project.database, earlier))]
+    pair = [_with_todays_names(entrant, project) for entrant in (own, Entrant.of(project.database, earlier))]
     if pair[0] is None or pair[1] is None:
         return f"Classes have been merged since run {earlier}, so the two runs answer different questions."
     change = difference(pair[0], pair[1])
@@ -170,10 +171,10 @@ def _comparison(project: Project, standing: Standing, run: AnyRun, earlier: int)
     )
 
 
-def _with_todays_names(entrant: Entrant, standing: Standing) -> Entrant | None:
+def _with_todays_names(entrant: Entrant, project: Project) -> Entrant | None:
     """None if two of its classes have become one."""
     run = entrant.run
-    now = renaming(run.classes, standing.renames, from_run=run.number)
+    now = renaming(run.classes, project.ledger.renames_since(run.number))
     if len(set(now.values())) < len(now):
         return None
     if all(old == new for old, new in now.items()):

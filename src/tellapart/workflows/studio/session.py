@@ -8,7 +8,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from tellapart.errors import DataError, ProjectError
+from tellapart.errors import DataError, ProjectError, TellapartError
 from tellapart.networks.cache import Cache
 from tellapart.photos.walking import is_project
 from tellapart.project.folder import check_out_folder, open_project, reading_beside
@@ -96,7 +96,12 @@ class Studio:
 
         def work(bench: Workbench) -> None:
             project, known = bench.project, len(bench.project.ledger.batches())
-            catalogue = self._take_stock(bench, offer and Offer(offer.path.resolve(), offer.labelled))
+            try:
+                catalogue = self._take_stock(bench, offer and Offer(offer.path.resolve(), offer.labelled))
+            except TellapartError:
+                if offer and self.desk.catalogue is None:  # The project opens all the same.
+                    self._take_stock(bench)
+                raise
             if catalogue.holdings.source and not project.database.last_number():
                 self._retrain(bench)  # This gives a labelled set its sides and its findings.
             for batch in project.ledger.batches()[known:] if project.chosen_number() else ():

@@ -23,6 +23,8 @@ class Standing:
         self.history, self.catalogue = history, history.catalogue
         self.renames, self.first_labels = project.ledger.renames(), project.ledger.labels()
         self.corrections, self.named = project.database.corrections(), project.ledger.classes()
+        runs = {history.run and history.run.number, *(batch.sorted_by for batch in history.batches)}
+        self._renames_since = {run: project.ledger.renames_since(run) for run in runs if run}
         photos, source = self.catalogue.photos, self.catalogue.holdings.source
         # Without its source, a project still has its classes.
         names = source.names if source else sorted({label for p in photos for label in p.sample.labels})
@@ -57,9 +59,10 @@ class Standing:
         """As a run's `PhotoSet` has it, which is how corrections know it."""
         return replace(self.catalogue.photos[row].sample, labels=self.given[row] or ())
 
-    def called_now(self, labels: Labels, run: int) -> Labels:
-        """What a run's labels are called today."""
-        return renamed(labels, renaming(labels, self.renames, from_run=run)) if self.renames else labels
+    def called_now(self, labels: Labels, run: int | None) -> Labels:
+        """What the labels of the current run, or of one that sorted a batch, are called today."""
+        later = run and self._renames_since[run]
+        return renamed(labels, renaming(labels, later)) if later else labels
 
     @cached_property
     def truth(self) -> Mask:
@@ -81,7 +84,7 @@ class Standing:
         if row not in self.history.doubts or not self.askable[row]:
             return None
         number, answer = self.history.doubts[row]
-        run = next(batch.sorted_by or 0 for batch in self.history.batches if batch.number == number)
+        run = next(batch.sorted_by for batch in self.history.batches if batch.number == number)
         return answer._replace(labels=self.called_now(answer.labels, run))
 
     def guesses(self, rows: list[int]) -> dict[int, Labels]:

@@ -73,8 +73,12 @@ function batchCard(batch) {
         h("p", {}, batch.sentence),
       ),
     !batch.errors &&
-      batch.unchecked &&
-      h("p", { class: "muted" }, "Its error rate shows once you have checked some of the accepted photos."),
+      (batch.sentence || batch.unchecked) &&
+      h(
+        "p",
+        { class: "muted" },
+        batch.sentence ?? "Its error rate shows once you have checked some of the accepted photos.",
+      ),
     batch.withheld &&
       h(
         "p",

@@ -62,11 +62,11 @@ function test({ test, sealed, looks }) {
       "div",
       { class: "card" },
       heading,
-      headline("On photos that nothing was chosen on", test),
+      headline("On the sealed photos", test),
       h("p", {}, test.sentence),
     );
   const text = sealed
-    ? `${counted(sealed, "labelled photo")} ${sealed === 1 ? "has" : "have"} been kept from every model. Open the test once, when you have finished improving.`
+    ? `${counted(sealed, "labelled photo")} ${sealed === 1 ? "is" : "are"} sealed. Open the test once, when you have finished improving.`
     : "This run has no labelled test photos. They get their labels among the random questions, and a very small set has none.";
   const more = sealed < FEW_TO_TEST_ON && summary().counts.questions > 0;
   return h(
