@@ -38,6 +38,22 @@ def test_undoing_a_rename_that_a_run_has_learned_gives_no_false_error_rate(renam
     assert "'round'" in batch["sentence"]
 
 
+def test_evaluate_knows_a_class_by_its_old_name_and_its_new_one(renamed, new_photos, tmp_path):
+    anew = shutil.copytree(new_photos, tmp_path / "anew")
+    (anew / "circle").rename(anew / "Round")
+    before = [tellapart.evaluate(renamed.folder, photos) for photos in (new_photos, anew)]
+    renamed.run("train")
+    after = [tellapart.evaluate(renamed.folder, photos) for photos in (new_photos, anew)]
+    assert [result.unknown_labels for result in before + after] == [{}] * 4
+    assert len({result.score.value for result in before + after}) == 1
+
+
+def test_a_catch_follows_its_class(renamed):
+    tellapart.train(renamed.folder, renamed.folder, catch={"round": 0.8})
+    renamed.post("renames", old="round", new="disc")
+    assert tellapart.train(renamed.folder, renamed.folder).settings.catch == {"disc": 0.8}
+
+
 def test_a_tags_name_cannot_hold_what_separates_tags_in_a_table(start, pile, tmp_path):
     studio = start(tmp_path / "project", pile, tags=True)
     assert studio.send("classes", name="red;ripe").status_code == 422

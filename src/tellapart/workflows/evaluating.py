@@ -14,6 +14,7 @@ from tellapart.models.answering import TOP_SHOWN, prediction_from
 from tellapart.models.file_head import FileHead
 from tellapart.models.imagenet import spellings_of
 from tellapart.models.metadata import STATUSES, Metadata
+from tellapart.models.model import Model
 from tellapart.networks.runtime import check_device, check_device_name
 from tellapart.photos.names import name_key, quoted
 from tellapart.photos.sources import open_source
@@ -29,8 +30,9 @@ from tellapart.records.samples import PhotoSet, Sample
 from tellapart.records.scores import AnyScore
 from tellapart.records.search import SearchEvaluation
 from tellapart.searching.windows import Asked
+from tellapart.workflows.behind import other_names
 from tellapart.workflows.loading import load
-from tellapart.workflows.searching.evaluating import evaluate_on_boxes
+from tellapart.workflows.searching.evaluating import evaluate_on_boxes, refuse_report_by
 from tellapart.workflows.searching.running import Windows, asked_for
 from tellapart.workflows.settings import Names, PathLike, names, source_options
 from tellapart.workflows.unseen import unseen_photos
@@ -56,24 +58,24 @@ def evaluate(
 
     Photos that the project trained on, and copies of them, are left out. Scoring its sealed photos
     counts as opening the test set. On boxes, the pictures are searched, with `window`, `stride` and
-    `exact` as for `search`.
+    `exact` as for `search`. Without those, a model of whole photos passes over a table's boxes.
     """
     check_device_name(device)
     check_device(device)
     loaded, asked = load(model), asked_for(window, stride)
     options = source_options(root, label_column, path_column, tag_column)
-    photo_set = open_source(Path(source), options, progress)
+    searches = bool(loaded.metadata.search or exact or asked != Asked())
+    photo_set = open_source(Path(source), replace(options, boxes=searches), progress)
     check_keys(photo_set.samples, (*names(group_by), *names(report_by)))
     if photo_set.has_boxes:
-        if report_by:
-            raise SettingError("--report-by is for whole photos: evaluate each part of the boxes by itself.")
+        refuse_report_by(names(report_by))
         return evaluate_on_boxes(
             loaded, photo_set, asked=asked, exact=exact, group_by=names(group_by), progress=progress
         )
     if exact or asked != Asked():
         raise SettingError(f"--window, --stride and --exact are for boxes, and '{source}' has none.")
     metadata = loaded.metadata
-    samples, unknown, notes = in_the_models_terms(photo_set, metadata)
+    samples, unknown, notes = in_the_models_terms(photo_set, loaded, progress)
     with unseen_photos(loaded, samples, metadata.classes, device, progress) as unseen:
         if not unseen.photos.truth(metadata.classes).any():
             why = "the project trained on them" if unseen.trained_on else "none can be read and has a label"
@@ -94,15 +96,16 @@ def evaluate(
 
 
 def in_the_models_terms(
-    photo_set: PhotoSet, metadata: Metadata
+    photo_set: PhotoSet, model: Model, progress: Progress
 ) -> tuple[list[Sample], dict[str, int], list[str]]:
     """The samples with labels spelt as the model spells them, and the labels that it does not know."""
+    metadata = model.metadata
     if photo_set.task == "tags" and metadata.task == "classes":
         raise DataError(
             "This set has tags, but the model gives one class a photo: name a column of classes with "
             "--label-column."
         )
-    spellings = spellings_of(metadata.classes)
+    spellings = spellings_of(metadata.classes) | other_names(model, progress)
     spelt = {label: spellings.get(name_key(label)) for label in photo_set.names}
     unknown = Counter(label for sample in photo_set.samples for label in sample.labels if not spelt[label])
     if not any(spelt.values()):

@@ -9,7 +9,7 @@ from tellapart.models.ladder import read_settings, rung_of
 from tellapart.photos.names import name_key, quoted
 from tellapart.project.attributes import check_keys
 from tellapart.project.folder import Project
-from tellapart.project.ledger import Setup
+from tellapart.project.ledger import Setup, renaming
 from tellapart.records.runs import Settings
 from tellapart.records.samples import Sample, SourceOptions
 from tellapart.wording import listed
@@ -26,7 +26,10 @@ def current_choices(project: Project | None) -> tuple[Settings, SourceOptions]:
     if not project or not number:
         setup = (project and project.ledger.setup()) or Setup()
         return setup.settings, setup.options
-    return project.database.run(number).settings, project.database.source_options(number)
+    settings = project.database.run(number).settings
+    now = renaming(settings.catch, project.ledger.renames_since(number))
+    catch = {now[label]: recall for label, recall in settings.catch.items()}
+    return replace(settings, catch=catch), project.database.source_options(number)
 
 
 def settle(asked: Mapping[str, Any], before: Settings, *, keep_all: bool) -> tuple[Settings, list[str]]:

@@ -55,7 +55,7 @@ def crop_set(
             "one photo. `tellapart evaluate` scores boxes."
         )
     check_keys(photo_set.samples, group_by)
-    samples, _, notes = in_the_models_terms(photo_set, model.metadata)
+    samples, _, notes = in_the_models_terms(photo_set, model, progress)
     with ExitStack() as stack:  # The project is free again before the slow part.
         chooser = _chooser(model, stack, progress)
         if not chooser.bench:

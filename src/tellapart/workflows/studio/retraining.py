@@ -37,9 +37,6 @@ def retrain(bench: Workbench, catalogue: Catalogue, wishes: Wishes) -> Recorded:
     if setup.source and not catalogue.holdings.source:
         raise DataError(catalogue.notices[0])
     settings = wishes.settled(current_choices(project)[0])
-    current = project.chosen_number() or project.database.last_number()
-    now = renaming(settings.catch, project.ledger.renames_since(current))
-    settings = replace(settings, catch={now[label]: recall for label, recall in settings.catch.items()})
     check_can_run(settings, bench.device)
 
     photo_set = labelled_set(catalogue.holdings, project.ledger, catalogue.task)
