@@ -167,6 +167,11 @@ def test_sides_come_from_folders_lists_and_file_names(tmp_path):
             "instances_test.json": coco().replace("a.jpg", "b.jpg"),
         },
     ]
+    sets += [
+        {f"VOC2007/{name}": content for name, content in sets[1].items()},
+        {"train/a.jpg": None, "test/a.jpg": None}
+        | {f"annotations/{side}.json": coco().replace("b.jpg", "a.jpg") for side in ("train", "test")},
+    ]
     for number, files in enumerate(sets):
         samples = read(write(tmp_path / str(number), files))[1].samples
         assert sorted(sample.split for sample in samples) == ["test", "train"]
@@ -176,6 +181,31 @@ def test_sides_come_from_folders_lists_and_file_names(tmp_path):
 def test_class_folders_outrank_the_boxes_beside_them(tmp_path):
     write(tmp_path, {"cat/a.jpg": None, "cat/a.xml": voc(("cat", (1, 1, 9, 9), "")), "dog/b.jpg": None})
     assert not open_source(tmp_path, SourceOptions(), no_progress).has_boxes
+    assert open_source(tmp_path, SourceOptions(boxes=True), no_progress).has_boxes
+
+
+STRAY = "0 .1 .1 .1 .1"
+LEFT_BESIDE = {
+    "data.yaml": {"runs/detect/predict/labels/a.txt": STRAY, "runs/detect/train/results.png": None},
+    "labels": {"old/labels/a.txt": STRAY},
+    "Annotations": {"Annotations 2/a.xml": voc(("cat", (1, 1, 9, 9), ""))},
+    "annotations/all.json": {
+        "found.json": coco({"image_id": 8, "category_id": 3, "bbox": [1, 1, 9, 9], "score": 0.9})
+    },
+}
+
+
+@pytest.mark.parametrize("name", LEFT_BESIDE)
+def test_old_boxes_and_a_models_output_are_not_taken_for_the_sets_own(root, name):
+    assert read(write(root, FORMS[name] | LEFT_BESIDE[name]))[0] == EXPECTED
+
+
+def test_yolo_uses_the_listed_pictures_and_not_key_points(root):
+    config = "train: images\nkpt_shape: [2, 3]\nnames: [cat]"
+    write(root, {"labels/a.txt": "0 .15 .4 .2 .4 .1 .3 2 .2 .5 2", "data.yaml": config})
+    boxes, _, _, notes = read(write(root, {"predict/c.jpg": None, "predict/labels/c.txt": STRAY}))
+    assert boxes == {"a": [("cat", (10, 20, 50, 60))], "b": []}
+    assert "no side" in notes
 
 
 def test_classes_keeps_some_labels_and_every_picture(root):

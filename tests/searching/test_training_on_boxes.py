@@ -8,7 +8,7 @@ from PIL import Image
 from shapes import command, located, stored
 
 import tellapart
-from tellapart.errors import DataError, ProjectError
+from tellapart.errors import DataError, ProjectError, SettingError
 
 QUICK = {"model": "pixel-linear", "size": 8, "set": {"penalty": 1}}
 
@@ -75,6 +75,41 @@ def test_one_label_gets_a_sealed_side_that_outlasts_a_change_of_boxes(many_trays
     run = tellapart.train(table, tmp_path / "project", classes="nut", seed=1, **QUICK)
     assert pictures_on(tmp_path / "project", "test") == sealed
     assert run.classes == ("nut", "no-target")
+
+
+def test_a_label_table_with_columns_of_boxes_can_label_whole_photos(many_trays, tmp_path):
+    header, *rows = many_trays.read_text().splitlines()
+    table, project = tmp_path / "labels.csv", tmp_path / "project"
+    table.write_text("\n".join([header, *{row.split(",")[0]: row for row in rows}.values()]))
+    shutil.copytree(many_trays.parent, tmp_path, dirs_exist_ok=True)
+    tellapart.train(table, project, boxes=False, **QUICK)
+    with (
+        closing(sqlite3.connect(project / "project.db")) as database,
+        database,
+    ):  # As an older release left it.
+        database.execute("UPDATE runs SET source_options = json_remove(source_options, '$.boxes')")
+    again = tellapart.train(table, project, **QUICK)
+    assert (again.search, again.classes) == (None, ("flange", "nut"))
+    assert any("--boxes" in note for note in again.notes)
+    alone = shutil.copy(project / "model.onnx", tmp_path)
+    assert len(tellapart.evaluate(alone, table).predictions) == 32
+    assert any("labels a whole photo" in note for note in tellapart.audit(table, project=project).notes)
+    assert tellapart.train(table, project, boxes=True, **QUICK).search
+
+
+def test_report_by_is_refused_on_boxes(searching, trays, tmp_path):
+    with pytest.raises(SettingError, match="--report-by"):
+        tellapart.test(searching[0], report_by="split")
+    with pytest.raises(SettingError, match="--report-by"):
+        tellapart.train(trays, tmp_path, report_by="split")
+
+
+def test_sealed_pictures_without_boxes_give_no_score(trays, tmp_path):
+    kept = [line for line in trays.read_text().splitlines() if not line.endswith("test")]
+    (tmp_path / "boxes.csv").write_text("\n".join([*kept, "11.png,,,,,,test", "12.png,,,,,,test"]))
+    tellapart.train(tmp_path / "boxes.csv", tmp_path / "project", root=trays.parent, **QUICK)
+    with pytest.raises(ProjectError, match="No sealed picture has a box"):
+        tellapart.test(tmp_path / "project")
 
 
 def test_one_picture_is_too_few(trays, tmp_path):

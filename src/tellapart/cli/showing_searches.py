@@ -51,6 +51,8 @@ class Outputs:
     def check(self, *inputs: Path) -> None:
         check_csv(self.csv, self.json, *inputs)
         for path in filter(None, [self.counts, self.coco]):
+            if path == STDOUT:
+                raise SettingError("Only --csv can print with '-': give --counts and --coco a file's name.")
             check_output(path, *inputs)
         if len({path.resolve() for path in self._files}) < len(self._files):
             raise SettingError("Two of --csv, --counts and --coco name the same file: give each its own.")

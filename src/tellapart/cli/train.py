@@ -77,6 +77,14 @@ def train(
         list[str] | None,
         Option(metavar="A,B", help="Learn only these labels. The others' boxes become background."),
     ] = None,
+    boxes: Annotated[
+        bool | None,
+        Option(
+            "--boxes/--no-boxes",
+            help="Learn to search for a table's boxes, or learn its whole photos. "
+            "[default: as the project's last run; boxes in a new one]",
+        ),
+    ] = None,
     root: options.Root = None,
     label_column: options.LabelColumn = None,
     path_column: options.PathColumn = None,
@@ -117,6 +125,7 @@ def train(
             corrections=corrections,
             final=final,
             classes=classes,
+            boxes=boxes,
             root=root,
             label_column=label_column,
             path_column=path_column,

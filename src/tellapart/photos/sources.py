@@ -1,18 +1,19 @@
 """The two ways in: a labelled set in any of its forms, and photos to predict."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from tellapart.errors import DataError, SettingError
 from tellapart.photos.arrays import count_rows, is_array_file, read_array_set
-from tellapart.photos.boxes.finding import BOX_SUFFIXES, read_box_file, read_box_folder, read_box_table
+from tellapart.photos.boxes.finding import BOX_SUFFIXES, read_any_table, read_box_file, read_box_folder
 from tellapart.photos.cifar import batches_in, read_batches
 from tellapart.photos.folders import read_class_folders
 from tellapart.photos.formats import SIGNATURE_BYTES, format_of, has_photo_suffix
 from tellapart.photos.gathering import Gathered
-from tellapart.photos.label_tables import open_table, read_label_table
+from tellapart.photos.label_tables import open_table
 from tellapart.photos.metadata import read_metadata
 from tellapart.photos.tables import TABLE_SUFFIXES
 from tellapart.photos.walking import Listing, files_under, is_project, reporting, walk
@@ -21,6 +22,7 @@ from tellapart.records.samples import PhotoSet, Sample, SourceOptions
 from tellapart.records.text import printable
 
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
+_TOOLS_FOLDER = re.compile(r"JPEGImages|images|obj_\w+_data")
 
 
 def open_source(source: Path, options: SourceOptions, progress: Progress) -> PhotoSet:
@@ -74,8 +76,7 @@ def _read_file(file: Path, options: SourceOptions, progress: Progress) -> Gather
         raise DataError(
             f"'{file}' is not a labelled set: give class folders, a CSV or Excel table, or an .npz file."
         )
-    table = open_table(file, options)
-    return read_box_table(table, options, progress) or read_label_table(table, options, progress)
+    return read_any_table(open_table(file, options), options, progress)
 
 
 def _read_folder(folder: Path, options: SourceOptions, progress: Progress) -> Gathered:
@@ -87,11 +88,8 @@ def _read_folder(folder: Path, options: SourceOptions, progress: Progress) -> Ga
         return _without_table(read_batches(folder, batches), options)
     listing = walk(folder, progress)
     gathered = read_class_folders(folder, listing)
-    # Class folders outrank the boxes that some sets keep beside them. VOC's own folders are no classes.
-    classes = {sample.labels for sample in gathered.samples}
-    if (len(classes) < 2 or ("JPEGImages",) in classes) and (
-        boxes := read_box_folder(folder, options, progress)
-    ):
+    classes = {label for sample in gathered.samples for label in sample.labels}
+    if not _outrank_boxes(classes, options) and (boxes := read_box_folder(folder, options, progress)):
         return boxes
     if not gathered.samples:
         raise DataError(_why_no_classes(folder, listing))
@@ -100,8 +98,15 @@ def _read_folder(folder: Path, options: SourceOptions, progress: Progress) -> Ga
     return _without_table(gathered, options)
 
 
+def _outrank_boxes(classes: set[str], options: SourceOptions) -> bool:
+    """Some sets keep boxes beside their class folders. A labelling tool's own folders are no classes."""
+    if len(classes) < 2 or options.boxes:
+        return False
+    return options.boxes is False or not any(map(_TOOLS_FOLDER.fullmatch, classes))
+
+
 def _without_table(gathered: Gathered, options: SourceOptions) -> Gathered:
-    if options != SourceOptions(classes=options.classes):
+    if options != SourceOptions(classes=options.classes, boxes=options.boxes):
         raise SettingError(
             "--root, --label-column, --path-column and --tag-column are for label tables. "
             "Give the table itself, or leave them out."

@@ -85,6 +85,8 @@ class SourceOptions:
     tag_columns: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
     """The only labels to keep. Other boxes become background, and other photos are left out."""
+    boxes: bool | None = None
+    """False passes over a table's columns of boxes. True prefers a folder's boxes to its class folders."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tellapart.errors import SettingError
 from tellapart.records.arrays import Floats
-from tellapart.records.search import SearchSettings, WindowGrid
+from tellapart.records.search import NO_TARGET, SearchSettings, WindowGrid
 from tellapart.searching.boxes import Size
 from tellapart.searching.tiles import root_area
 
@@ -78,8 +78,9 @@ def _saved_windows(size: Size, settings: SearchSettings | None) -> list[Size]:
     """One that is larger than the picture is cut to it."""
     if settings is None:
         raise SettingError(
-            "This model does not know how large its objects are: give --window, their side in pixels, "
-            "or train on boxes."
+            "This model does not know how large its objects are: give --window, their side in pixels. "
+            f"Without a '{NO_TARGET}' class it will also find objects in empty background, so it is better "
+            "to add a folder of that name, with crops of background, and train again; or to train on boxes."
         )
     unit = root_area(size) if settings.relative else 1
     return [

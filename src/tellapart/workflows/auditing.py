@@ -1,6 +1,7 @@
 """`audit`: what is wrong with a labelled set."""
 
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from tellapart.auditing.decisions import write_decisions
@@ -62,6 +63,7 @@ def audit(
         settings, _ = settle(asked, before, keep_all=True)
         check_settings(settings)
         options = overridden(options, vars(source_options(root, label_column, path_column, tag_column)))
+        options = replace(options, boxes=bool(options.boxes))
         photo_set = (
             open_for(opened, source_of(opened, Path(source)), options, progress)
             if opened

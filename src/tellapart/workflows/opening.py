@@ -12,6 +12,7 @@ from tellapart.learning.intervals import Dependence
 from tellapart.learning.scoring import score
 from tellapart.networks.cache import Cache
 from tellapart.project.attributes import check_keys, values_by
+from tellapart.project.database import Database
 from tellapart.project.folder import Project, open_project
 from tellapart.project.layout import MODEL
 from tellapart.project.stored import StoredAnswers, StoredSample
@@ -19,7 +20,7 @@ from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import AnyRun, Opening
 from tellapart.records.scores import AnyScore, Catch
 from tellapart.workflows.reporting import answers_of, rewrite_report
-from tellapart.workflows.searching.evaluating import score_sealed
+from tellapart.workflows.searching.evaluating import refuse_report_by, score_sealed
 from tellapart.workflows.settings import Names, PathLike, names
 from tellapart.workflows.standings import leans_in
 
@@ -49,24 +50,35 @@ def test(
 test.__test__ = False  # type: ignore[attr-defined]  # Or pytest collects it wherever it is imported.
 
 
+def opened_answers(database: Database, number: int) -> StoredAnswers:
+    """A run's answers on its test photos, for showing them once `test` has opened them."""
+    opening = database.run(number).test
+    answers = opening and database.answers(opening.run, "test")
+    if not answers:
+        raise ProjectError(f"The test of run {number} has not been opened: run `tellapart test` first.")
+    return answers
+
+
 def _open(
     project: Project, number: int, report_by: tuple[str, ...], progress: Progress
 ) -> Opening[AnyScore] | None:
-    """The only reader of a run's test answers. None if it has none."""
+    """The only reader of test answers that are still sealed. None if the run has none."""
     database = project.database
     run = database.run(number)
+    if run.search:
+        refuse_report_by(report_by)
     tested = run.inherited_from or number
     sealed = database.answers(tested, "test")
     if sealed is None:
         return None
     if run.test and not report_by:
         return run.test
+    search = score_sealed(project, tested, progress) if run.search else None
     samples = database.samples(tested)
     result, catches = _score(run, samples, sealed, report_by or run.settings.report_by)
     if run.test:
         return replace(run.test, score=replace(run.test.score, slices=result.slices))
 
-    search = score_sealed(project, tested, progress) if run.search else None
     now = datetime.now(UTC).replace(microsecond=0)
     opening = Opening(
         run=tested,

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tellapart.errors import SettingError
 from tellapart.models.choice import check_can_run
 from tellapart.models.labels import check_two_classes
 from tellapart.models.ladder import model_name
@@ -15,6 +16,7 @@ from tellapart.records.experiments import Device, SettingValue
 from tellapart.records.framing import Fit
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import AnyRun, Effort
+from tellapart.records.samples import SourceOptions
 from tellapart.records.text import printable
 from tellapart.workflows.cluster.addresses import address_of
 from tellapart.workflows.collecting import is_itself, keep_source, open_for, source_of
@@ -53,6 +55,7 @@ def train(
     corrections: PathLike | None = None,
     final: bool = False,
     classes: Names | None = None,
+    boxes: bool | None = None,
     root: PathLike | None = None,
     label_column: str | None = None,
     path_column: Names | None = None,
@@ -63,7 +66,7 @@ def train(
     """Train on a labelled set, and write `model.onnx`, `report.html` and `project.db` into `out`.
 
     The options are those of `tellapart train`. One that is left out has its default from `Settings`
-    or, for `group_by` and with `final`, the value that it had in the project's current run.
+    or, for `group_by` and `boxes` and with `final`, the value that it had in the project's current run.
     With `out` itself as the source, the project is trained again as it was, on its photos as they are now.
     """
     started = time.perf_counter()
@@ -91,8 +94,15 @@ def train(
         check_settings(settings)
         check_can_run(settings, device)
         given = replace(source_options(root, label_column, path_column, tag_column), classes=names(classes))
-        options = overridden(options, vars(given)) if again else given
+        kept = options if again else SourceOptions(boxes=options.boxes)
+        options = overridden(kept, vars(given) | {"boxes": boxes})
         photo_set = open_for(project, place, options, progress)
+        if boxes is not None and boxes != photo_set.has_boxes:
+            raise SettingError(
+                f"'{source}' has no boxes: leave out --boxes."
+                if boxes
+                else f"'{source}' labels boxes, and no whole photos: leave out --no-boxes."
+            )
         check_two_classes(photo_set.task, photo_set.names)
         check_groups(photo_set.samples, settings, asked=bool(group_by))
         check_keys(photo_set.samples, settings.report_by)

@@ -1,7 +1,9 @@
 """COCO's JSON: a box is its left, top, width and height."""
 
+import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -32,6 +34,7 @@ class _Annotation(msgspec.Struct):
     id: int | str | None = None
     bbox: list[float] | None = None
     iscrowd: bool | None = None
+    score: object = None
 
 
 class _Coco(msgspec.Struct):
@@ -40,12 +43,16 @@ class _Coco(msgspec.Struct):
     categories: list[_Category]
 
 
-def is_coco(file: Path) -> bool:
-    try:
-        _decode(file)
-    except DataError:
-        return False
-    return True
+def coco_among(files: Sequence[Path]) -> list[Path]:
+    """Those with scores are a search's output, and count only if there are no others."""
+    marked: list[Path] = []
+    found: list[Path] = []
+    for file in files:
+        with suppress(DataError):
+            (found if any(one.score is not None for one in _decode(file).annotations) else marked).append(
+                file
+            )
+    return marked or found
 
 
 def read_coco(files: Sequence[Path], root: Path, given_root: Path | None, progress: Progress) -> Marking:
@@ -55,8 +62,7 @@ def read_coco(files: Sequence[Path], root: Path, given_root: Path | None, progre
         coco = _decode(file)
         located = _locate(coco, file, given_root, progress)
         marking.notes += located.notes
-        sides = map(split_named, re.split(r"[_ .-]", file.stem) if len(files) > 1 else ())
-        split = next(filter(None, sides), None)
+        split = split_named(_side_word(file)) if len(files) > 1 else None
         images = {str(image.id): image for image in coco.images}
         labels = {str(category.id): category.name for category in coco.categories}
         for image in coco.images:
@@ -88,12 +94,25 @@ def _box(annotation: _Annotation, image: _Image, labels: dict[str, str], origin:
 def _locate(coco: _Coco, file: Path, root: Path | None, progress: Progress) -> Located:
     """The file is often in `annotations/`, beside the folder of pictures."""
     names = {image.file_name: position for position, image in enumerate(coco.images, 1)}
+    root = root or _folder_of_side(file, next(iter(names), ""))
     located = locate(names, file, labels=None, root=root, typed_here=False, progress=progress)
     if located.places or root or not file.absolute().parent.name.lower().startswith(("annot", "label")):
         return located
     return locate(
         names, file, labels=None, root=file.absolute().parents[1], typed_here=False, progress=progress
     )
+
+
+def _side_word(file: Path) -> str:
+    """Such as `val2017`, or empty."""
+    return next(filter(split_named, re.split(r"[_ .-]", file.stem)), "")
+
+
+def _folder_of_side(file: Path, picture: str) -> Path | None:
+    """The sides' folders may hold pictures of the same names."""
+    word, homes = _side_word(file), (file.parent, file.absolute().parent.parent)
+    folders = (home / between / word for home in homes for between in ("", "images")) if word else ()
+    return next((folder for folder in folders if os.path.isfile(folder / picture)), None)  # noqa: PTH113 (long names)
 
 
 def _decode(file: Path) -> _Coco:

@@ -12,7 +12,7 @@ from tellapart.photos.boxes import coco, tables, voc, yolo
 from tellapart.photos.boxes.marking import Marking
 from tellapart.photos.formats import has_photo_suffix
 from tellapart.photos.gathering import Gathered
-from tellapart.photos.label_tables import open_table
+from tellapart.photos.label_tables import open_table, read_label_table
 from tellapart.photos.names import natural_key
 from tellapart.photos.splits import split_named
 from tellapart.photos.tables import Table
@@ -25,11 +25,18 @@ _FILES_TRIED = 50
 _DEPTH = 4
 
 
-def read_box_table(table: Table, options: SourceOptions, progress: Progress) -> Gathered | None:
-    """None if it is a table of whole photos."""
+def read_any_table(table: Table, options: SourceOptions, progress: Progress) -> Gathered:
+    """As boxes if it has their columns, unless the options ask for whole photos."""
     if options.tag_columns or not tables.has_boxes(table):
-        return None
-    return tables.read_box_tables([table], None, options, progress).gathered(table.path)
+        return read_label_table(table, options, progress)
+    if options.boxes is not False:
+        return tables.read_box_tables([table], None, options, progress).gathered(table.path)
+    gathered = read_label_table(table, options, progress)
+    gathered.notes.append(
+        f"The boxes in '{table.path}' are not used: each row labels a whole photo. To learn to search for "
+        "them, give `tellapart train` --boxes."
+    )
+    return gathered
 
 
 def read_box_file(file: Path, options: SourceOptions, progress: Progress) -> Gathered:
@@ -54,7 +61,7 @@ def _read_folder(folder: Path, options: SourceOptions, progress: Progress) -> Ma
     files = _files_under(folder)
     # The folder of annotations may be given, with the pictures beside it.
     root = options.root or (folder if files["photos"] else folder.absolute().parent)
-    if found := [file for file in files[".json"][:_FILES_TRIED] if coco.is_coco(file)]:
+    if found := coco.coco_among(files[".json"][:_FILES_TRIED]):
         return coco.read_coco(found, root, options.root, progress)
     if _any(voc.is_voc, files[".xml"]):
         return voc.read_voc(files[".xml"], root, progress)

@@ -1,6 +1,7 @@
 """Pascal VOC: an XML file for each picture."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -20,30 +21,31 @@ def is_voc(file: Path) -> bool:
 
 
 def read_voc(files: Sequence[Path], root: Path, progress: Progress) -> Marking:
-    marking, pictures, sides = Marking(root=root), Pictures(root, progress), _sides(root)
-    parsed = {file: _parse(file) for file in files}
+    marking, pictures, parsed = Marking(root=root), Pictures(root, progress), {}
+    for file in files:
+        if (annotation := _parse(file)) is None:
+            marking.skipped.append(Skipped(path=str(file), reason="it is damaged, or is not Pascal VOC"))
+        else:
+            parsed[file] = annotation
+    pairs, others = pictures.paired(
+        {file: one.findtext("filename", "").strip() for file, one in parsed.items()}
+    )
+    marking.skipped += others
     # The format counts pixels from 1 and includes the last. A 0 shows that these files count as we do.
     corners = [
         number(box.findtext(name))
         for annotation in parsed.values()
-        if annotation is not None
         for box in annotation.iterfind("object/bndbox")
         for name in BOX_COLUMNS[:2]
     ]
-    first_pixel = 0 if any(corner < 1 for corner in corners) else 1
-    unmarked = set(pictures.places)
-    for file, annotation in parsed.items():
-        if annotation is None:
-            marking.skipped.append(Skipped(path=str(file), reason="it is damaged, or is not Pascal VOC"))
-        elif place := pictures.of(file, annotation.findtext("filename", "").strip()):
-            unmarked.discard(place)
-            marking.add_picture(place, split=sides.get(file.stem))
-            for box in _boxes(annotation, file, first_pixel):
-                marking.add_box(place, box)
-        else:
-            marking.skipped.append(Skipped(path=str(file), reason="no picture has its name"))
-    if unmarked and len(files) > 1:
-        marking.notes.append(f"Not used, for having no XML file: {counted(len(unmarked), 'picture')}.")
+    first_pixel, sides_in = 0 if any(corner < 1 for corner in corners) else 1, cache(_sides)
+    for place, file in pairs.items():
+        sides = sides_in(file.parent.parent) or sides_in(root)
+        marking.add_picture(place, split=sides.get(file.stem))
+        for box in _boxes(parsed[file], file, first_pixel):
+            marking.add_box(place, box)
+    if unmarked := len(pictures.places) - len(pairs):
+        marking.notes.append(f"Not used, for having no XML file: {counted(unmarked, 'picture')}.")
     return marking
 
 

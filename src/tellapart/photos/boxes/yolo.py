@@ -12,7 +12,7 @@ from tellapart.photos.boxes.marking import Marking, number
 from tellapart.photos.boxes.pairing import Pictures
 from tellapart.photos.locating import Place
 from tellapart.records.progress import Progress
-from tellapart.records.samples import FRACTIONS, Box, Skipped, Split
+from tellapart.records.samples import FRACTIONS, Box, Split
 from tellapart.wording import counted
 
 NAME_LISTS = ("classes.txt", "obj.names", "classes.names", "labels.txt", "_darknet.labels")
@@ -43,25 +43,32 @@ def read_yolo(files: Sequence[Path], root: Path, config: dict[str, Any], progres
     names, sides = _names(files, config), _sides(root, config)
     if not names:
         marking.notes.append("No data.yaml or classes.txt names the classes, so they keep their numbers.")
-    texts: dict[Place, Path] = {}
-    for file in files:
-        if file.suffix.lower() == ".txt" and (place := pictures.of(file)):
-            texts[place] = file
-        elif is_yolo(file):
-            marking.skipped.append(Skipped(path=str(file), reason="no picture has its name"))
+    texts, others = pictures.paired(
+        {file: "" for file in files if file.suffix.lower() == ".txt" and (pictures.of(file) or is_yolo(file))}
+    )
+    marking.skipped += others
     folders = {place.file.parent for place in texts}
-    listed = [place for place in pictures.places if place.file.parent in folders]
+    splits = {place: _side(place, sides) for place in pictures.places if place.file.parent in folders}
+    listed = [place for place in splits if splits[place]] if "train" in splits.values() else list(splits)
+    # A pose's key points follow its box, and would pass for an outline.
+    most_words = 5 if "kpt_shape" in config else None
     for place in listed:
-        whole = place.file.resolve()
-        marking.add_picture(
-            place, split=next((sides[p] for p in (whole, *whole.parents) if p in sides), None)
-        )
+        marking.add_picture(place, split=splits[place])
         for line, text in enumerate(_lines(texts[place]) if place in texts else (), 1):
-            if words := text.split():
+            if words := text.split()[:most_words]:
                 marking.add_box(place, _box(words, names, f"line {line} of '{texts[place].name}'"))
-    if bare := len(listed) - len(texts):
-        marking.notes.append(f"Taken as background, for having no text file: {counted(bare, 'picture')}.")
+    remarks = {
+        "Not used, for being on no side that the YAML file lists": len(splits) - len(listed),
+        "Taken as background, for having no text file": sum(place not in texts for place in listed),
+    }
+    marking.notes += [f"{remark}: {counted(count, 'picture')}." for remark, count in remarks.items() if count]
     return marking
+
+
+def _side(place: Place, sides: dict[Path, Split]) -> Split | None:
+    """The folder or the picture may be a link."""
+    paths = (place.file.parent.resolve() / place.file.name, place.file.resolve())
+    return next((sides[above] for path in paths for above in (path, *path.parents) if above in sides), None)
 
 
 def _box(words: list[str], names: dict[str, str], origin: str) -> Box:

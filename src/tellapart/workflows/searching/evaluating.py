@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tellapart.errors import DataError, ProjectError, UnreadablePhotoError
+from tellapart.errors import DataError, ProjectError, SettingError, UnreadablePhotoError
 from tellapart.models.assembly import assemble, metadata_of
 from tellapart.models.choice import frozen_extractor
 from tellapart.models.head_storage import head_from_bytes
@@ -66,6 +66,11 @@ def evaluate_on_boxes(
     )
 
 
+def refuse_report_by(keys: Sequence[str]) -> None:
+    if keys:
+        raise SettingError("--report-by is for whole photos: evaluate each part of the boxes by itself.")
+
+
 def _in_the_models_terms(photo_set: PhotoSet, classes: Sequence[str]) -> tuple[list[Sample], list[str]]:
     """The pictures with their boxes spelt as the model spells them, and a note on labels that it lacks."""
     spellings = {name_key(label): label for label in classes}
@@ -105,7 +110,7 @@ def _search_and_score(
     return score, search
 
 
-def score_sealed(project: Project, tested: int, progress: Progress) -> SearchScore | None:
+def score_sealed(project: Project, tested: int, progress: Progress) -> SearchScore:
     """Searches a run's sealed pictures. Training never does, so only an opening pays for it."""
     database = project.database
     run, stored = database.run(tested), database.pictures(tested)
@@ -126,4 +131,10 @@ def score_sealed(project: Project, tested: int, progress: Progress) -> SearchSco
 
     searcher = Searcher(read_model, metadata_of(run, head))
     hunt = Hunt(searcher, Asked(), run.recipe.white_level, progress)
-    return _search_and_score(searcher, hunt, pictures, np.array([one.group for one in sealed]), "test")[0]
+    score, _ = _search_and_score(searcher, hunt, pictures, np.array([one.group for one in sealed]), "test")
+    if score is None:
+        raise ProjectError(
+            f"No sealed picture has a box of {quoted(searcher.classes)}, so there is nothing to find: score "
+            "the model on other marked pictures with `tellapart evaluate`."
+        )
+    return score

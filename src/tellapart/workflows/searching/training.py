@@ -26,6 +26,7 @@ from tellapart.searching.searcher import found_in
 from tellapart.searching.thresholds import thresholds_from_crops, thresholds_from_pictures
 from tellapart.workflows.recording import Recorder
 from tellapart.workflows.searching.crops import Crop, crops_of, prepare_crops
+from tellapart.workflows.searching.evaluating import refuse_report_by
 from tellapart.workflows.searching.pictures import Boxed
 from tellapart.workflows.searching.splitting import Split, split_pictures
 from tellapart.workflows.searching.tiling import TileLearner
@@ -55,6 +56,7 @@ def train_on_boxes(
 ) -> AnyRun:
     if settings.region:
         raise SettingError("--region is for whole photos, and a search looks everywhere: leave it out.")
+    refuse_report_by(settings.report_by)
     split = split_pictures(bench, photo_set, settings, decisions)
     lesson = _Lesson(bench, settings, split, split.training.windows())
     recorder, rows, found = lesson.fast() if settings.model == DEFAULT_MODEL else lesson.exact()
