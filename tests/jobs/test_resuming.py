@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 from jobs.archives import Stopped, draw_archive, rows_of, stop_at
@@ -121,16 +122,25 @@ def test_a_finished_or_foreign_table_stays_whole_until_the_new_one_is(model, arc
     assert {path.name for path in tmp_path.iterdir()} == {"archive", "answers.csv"}
 
 
-def test_a_drive_that_goes_away_stops_the_job(model, tmp_path):
+@pytest.mark.parametrize("mount_point_stays", [False, True])
+def test_a_drive_that_goes_away_stops_the_job(model, tmp_path, mount_point_stays):
     archive = draw_archive(tmp_path / "archive", 200)
 
     def unplug(stage, done, total):
         if (stage, done) == ("Predicting", 1):
             archive.rename(tmp_path / "away")
+            if mount_point_stays:
+                archive.mkdir()
 
     with pytest.raises(DataError, match="has gone"):
         tellapart.predict(model, archive, csv=tmp_path / "answers.csv", progress=unplug)
     assert "unreadable" not in {row["status"] for row in rows_of(tmp_path / "answers.csv")}
+
+
+def test_a_caller_may_empty_the_folders_as_the_answers_come(model, tmp_path):
+    cards = sorted(draw_archive(tmp_path / "archive", 2).iterdir())
+    answers = model.stream([*cards, *[Image.new("RGB", (8, 8))] * 4 * os.cpu_count()])
+    assert len([Path(answer.path).unlink() for answer in answers if answer.path]) == 2
 
 
 def test_time_and_camera_come_only_on_request(model, archive, tmp_path):

@@ -131,3 +131,8 @@ def test_sorting_among_the_photos_themselves_is_refused(model, archive, tmp_path
     with pytest.raises(SettingError):
         tellapart.predict(model, tmp_path / given, sort_into=tmp_path / out)
     assert set(tmp_path.rglob("*")) == before
+
+
+def test_a_table_cannot_be_a_folder_on_the_way(model, archive, tmp_path):
+    with pytest.raises(SettingError, match="two names"):
+        tellapart.predict(model, archive, csv=tmp_path / "out", sort_into=tmp_path / "out/sorted")

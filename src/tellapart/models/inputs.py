@@ -44,12 +44,16 @@ class Listed:
         yield from self._each(strictly=False)
         self.check_folders()
 
-    def check_folders(self) -> None:
-        """A drive that was unplugged must not pass for so many unreadable photos."""
-        if gone := next((folder for folder in self._folders if not os.path.isdir(folder)), None):  # noqa: PTH112
-            raise DataError(
-                f"The folder '{gone}' has gone: bring it back, and run the command again to go on."
-            )
+    def check_folders(self, *, a_photo_failed: bool = False) -> None:
+        """A drive that was unplugged must not pass for so many unreadable photos.
+
+        It may leave an empty folder in its place, but so does a caller who moves each photo that is answered.
+        """
+        for folder in self._folders:
+            if not os.path.isdir(folder) or (a_photo_failed and _is_empty(folder)):  # noqa: PTH112
+                raise DataError(
+                    f"The folder '{folder}' has gone: bring it back, and run the command again to go on."
+                )
 
     def _each(self, *, strictly: bool) -> Iterator[Sample | InMemory]:
         for item in self.given:
@@ -59,6 +63,12 @@ class Listed:
                 yield from photos_at(item, self._avoided)
             else:  # Deleted since it was counted, so it gets its row as unreadable.
                 yield Sample(locator=printable(item.name), file=item)
+
+
+def _is_empty(folder: Path) -> bool:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return next(entries, None) is None
+    return False
 
 
 def each_photo(photos: Photos, progress: Progress) -> Iterator[Sample | InMemory]:

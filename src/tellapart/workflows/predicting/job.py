@@ -47,8 +47,8 @@ class Request:
             raise SettingError("Give --csv or --jsonl, not both: they hold the same rows.")
         if self.link and not self.sort_into:
             raise SettingError("--link is for --sort-into: give that a folder.")
-        if self.table and self.sort_into and self.table.resolve() == self.sort_into.resolve():
-            raise SettingError(f"'{self.table}' cannot be both the table and the folder: give two names.")
+        if self.table and self.sort_into and self.sort_into.resolve().is_relative_to(self.table.resolve()):
+            raise SettingError(f"'{self.table}' cannot be both the table and a folder: give two names.")
 
     @property
     def table(self) -> Path | None:
@@ -154,7 +154,7 @@ def _answered(
                     continue
                 prediction = next(answers)
                 if prediction.reason:
-                    listed.check_folders()
+                    listed.check_folders(a_photo_failed=True)
                 if journal:
                     journal.add(entry, prediction)
                 yield entry, prediction
