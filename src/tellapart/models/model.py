@@ -17,8 +17,9 @@ from tellapart.records.predictions import Prediction, PredictionColumns, Predict
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.samples import Sample, Task
 
-# Protobuf merges what is appended to a message. This is `graph { output { name: "features" } }`, which
-# lets one session give both an answer and the features to cache, without the time that importing onnx takes.
+# Protobuf merges messages that are joined. This is `graph { output { name: "features" } }`, which lets one
+# session give both an answer and the features to cache, without the time that importing onnx takes. It goes
+# before the file, where it cannot stand in for an end that was cut off.
 _FEATURES_TOO = b"\x3a\x0c\x62\x0a\x0a\x08features"
 _FIRST_BYTE = b"\x08"  # An ONNX file starts with its IR version, which is field 1.
 
@@ -29,7 +30,8 @@ class Model:
     def __init__(self, path: Path, device: Device = "auto", *, file: bytes | None = None) -> None:
         """With `file`, the path only names it."""
         self.path, self._device = path, device
-        self._extended = (path.read_bytes() if file is None else file) + _FEATURES_TOO
+        # The session keeps whatever bytes it is given, so these are no second copy.
+        self._opened = _FEATURES_TOO + (path.read_bytes() if file is None else file)
         try:
             self._session = self._open(device)
         except Exception as error:  # ONNX Runtime's errors share no base class.
@@ -58,8 +60,8 @@ class Model:
 
     @property
     def file(self) -> bytes:
-        """The bytes that were loaded, though a retrain may have replaced the file since."""
-        return self._extended[: -len(_FEATURES_TOO)]
+        """A copy of the bytes that were loaded, though a retrain may have replaced the file since."""
+        return self._opened.removeprefix(_FEATURES_TOO)
 
     def predict(
         self, photos: Photos, *, top: int | None = None, exif: bool = False, progress: Progress = no_progress
@@ -104,8 +106,9 @@ class Model:
 
     def _open(self, device: Device) -> Session:
         with suppress(Exception):  # Not every model has features.
-            return open_session(self._extended, device)
-        return open_session(self.file, device)
+            return open_session(self._opened, device)
+        self._opened = self.file
+        return open_session(self._opened, device)
 
     def _answers(
         self, items: Iterable[Sample | InMemory], total: int | None, top: int, exif: bool, progress: Progress

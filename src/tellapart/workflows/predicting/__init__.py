@@ -7,6 +7,7 @@ from typing import TypeAlias, TypedDict, Unpack, overload
 from tellapart.models.inputs import Photos
 from tellapart.models.model import Model
 from tellapart.networks.runtime import check_device, check_device_name
+from tellapart.project.layout import model_file_of, ready_made_name
 from tellapart.records.experiments import Device
 from tellapart.records.jobs import Job
 from tellapart.records.predictions import Prediction, Predictions
@@ -59,7 +60,7 @@ def predict(
     """
     csv, jsonl, sort_into = (None if path is None else Path(path) for path in (csv, jsonl, sort_into))
     request = Request(top=top, exif=exif, csv=csv, jsonl=jsonl, sort_into=sort_into, link=link, ray=ray)
-    loaded = model if isinstance(model, Model) else load_on(model, device)
+    loaded = load_on(model, device)
     if request.table or sort_into:
         return run_job(loaded, photos, request, progress)
     if not ray:
@@ -69,8 +70,10 @@ def predict(
     return Predictions(kept, loaded.columns(top, exif))
 
 
-def load_on(model: PathLike, device: Device) -> Model:
+def load_on(model: PathLike | Model, device: Device) -> Model:
     check_device_name(device)
     check_device(device)
-    loaded = load(model)
+    if not isinstance(model, Model) and not ready_made_name(Path(model)):
+        return Model(model_file_of(Path(model)), device)
+    loaded = model if isinstance(model, Model) else load(model)
     return loaded if device == "auto" else Model(loaded.path, device, file=loaded.file)
