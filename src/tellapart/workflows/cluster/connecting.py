@@ -20,6 +20,10 @@ _KEEP_TO_ITSELF = {
     # own address by a socket towards a public DNS server, and listens on every interface.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
 }
+# On loopback, other users of this machine could otherwise run code on the cluster.
+_WHEN_STARTING = {"RAY_AUTH_MODE": "token"}
+# Ray takes this as a number of tries. At another program's port, its usual 20 take a quarter of an hour.
+_WHEN_JOINING = {"RAY_gcs_server_port_wait_time_s": "1"}
 
 
 @contextmanager
@@ -39,9 +43,7 @@ def keeping_to_itself() -> Iterator[None]:
 
 @contextmanager
 def connected(address: str) -> Iterator[None]:
-    # On loopback, other users of this machine could otherwise run code on the cluster.
-    private = {"RAY_AUTH_MODE": "token"} if address == LOCAL else {}
-    with patch.dict(os.environ, private), keeping_to_itself():
+    with patch.dict(os.environ, _WHEN_STARTING if address == LOCAL else _WHEN_JOINING), keeping_to_itself():
         import ray
 
         if ray.is_initialized():
