@@ -1,6 +1,7 @@
 """What each release wrote must still open. The samples beside this file are never edited."""
 
 import json
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -8,9 +9,12 @@ from pathlib import Path
 import pytest
 from shapes import train
 
+import tellapart
 from tellapart.errors import ProjectError
+from tellapart.models.head_storage import head_from_bytes
 from tellapart.models.metadata import read_metadata
 from tellapart.project.folder import open_project
+from tellapart.project.ledger import Ledger
 from tellapart.records.progress import no_progress
 
 HERE = Path(__file__).parent
@@ -45,6 +49,44 @@ def test_the_metadata_of_a_model_of_format_1_is_read():
     metadata = read_metadata(json.loads((HERE / "model-1.json").read_text("utf-8")), HERE)
     assert (metadata.task, metadata.classes) == ("classes", ("circle", "square"))
     assert (metadata.framing.views[0].framing.side_px, metadata.thresholds.accept_at) == (70, 0.9)
+
+
+def test_a_project_of_format_1_that_cannot_be_written_is_read_as_it_is(project, monkeypatch):
+    before = (project / "project.db").read_bytes()
+    monkeypatch.setattr(os, "access", lambda *_: False)  # Permissions do not bind a superuser.
+    assert [run.settings.model for run in tellapart.runs(project).runs] == ["dinov2"]
+    assert (project / "project.db").read_bytes() == before
+
+
+def test_a_project_of_format_2_opens_whole_and_writes_its_models_again(tmp_path):
+    write(tmp_path, (HERE / "project-2.sql").read_text("utf-8"))
+    first, second = tellapart.runs(tmp_path, use=1).runs
+    assert (first.model_settings["k"], first.test.look, second.settings.model) == (1, 1, "pixel-linear")
+    with open_project(tmp_path, no_progress) as opened:
+        example = head_from_bytes(opened.database.head(1), first).scorer.vote.examples[-1]
+        ledger = Ledger(opened.database.connection)
+        assert [(a.side, a.answer and a.answer.status) for a in ledger.arrivals()] == [
+            ("train", "unsure"),
+            ("test", None),
+        ]
+        assert [label.labels for label in ledger.labels().values()] == [("square",)]
+        assert (ledger.classes(), ledger.renames(), len(ledger.batches())) == (
+            {1: "star"},
+            [("circle", "disc", 2)],
+            1,
+        )
+        assert ledger.setup().source.name == "photos"
+    assert tellapart.predict(tmp_path, example.reshape(2, 2, 3))[0].label == "square"
+
+
+def test_the_metadata_of_a_search_model_of_format_2_is_read():
+    metadata = read_metadata(json.loads((HERE / "model-2.json").read_text("utf-8")), HERE)
+    assert (metadata.model, metadata.holds_examples, "no-target" in metadata.classes) == (
+        "dinov2",
+        False,
+        True,
+    )
+    assert set(metadata.search.thresholds) == set(metadata.classes) - {"no-target"}
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,15 @@ from safetensors.numpy import load, save
 
 from tellapart.project.corrections import Correction, CorrectionKey
 from tellapart.project.pictures import StoredPicture
-from tellapart.project.rows import header_of, labels_of, path_text, sample_row, stored_sample, to_json
+from tellapart.project.rows import (
+    from_json,
+    header_of,
+    labels_of,
+    path_text,
+    sample_row,
+    stored_sample,
+    to_json,
+)
 from tellapart.project.stored import StoredAnswers, StoredRun, StoredSample
 from tellapart.records.examined import Examined
 from tellapart.records.runs import AnyRun, Opening, Run, Settings
@@ -107,7 +115,7 @@ class Database:
 
     def source_options(self, number: int) -> SourceOptions:
         record = self._one("SELECT source_options FROM runs WHERE number = ?", number)
-        options = msgspec.json.decode(record, type=SourceOptions, dec_hook=lambda _, path: Path(path))
+        options = from_json(record, SourceOptions)
         return replace(options, boxes=self.run(number).search is not None)
 
     def samples(self, number: int) -> list[StoredSample]:

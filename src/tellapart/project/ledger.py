@@ -5,21 +5,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Literal, NamedTuple, TypeAlias
 
 import msgspec
 
 from tellapart.photos.names import natural_key
 from tellapart.project.database import Database
+from tellapart.project.rows import from_json, path_text, to_json
 from tellapart.records.predictions import Status
 from tellapart.records.runs import Settings
 from tellapart.records.samples import Side, Skipped, SourceOptions, Task
-from tellapart.records.text import printable
 
 Asked: TypeAlias = Literal["hand", "doubt", "check", "random"]
 """Picked by the user, doubted by a model, drawn from a batch's accepted photos, or drawn from all."""
 Labels: TypeAlias = tuple[str, ...]
-Record = TypeVar("Record")
 
 _LABELS = msgspec.json.Decoder(Labels)
 
@@ -78,11 +77,11 @@ class Ledger:
 
     def setup(self) -> Setup | None:
         row = self._connection.execute("SELECT record FROM setup").fetchone()
-        return _decoded(row[0], Setup) if row else None
+        return from_json(row[0], Setup) if row else None
 
     def batches(self) -> list[Batch]:
         rows = self._connection.execute("SELECT record FROM batches ORDER BY number")
-        return [_decoded(record, Batch) for (record,) in rows]
+        return [from_json(record, Batch) for (record,) in rows]
 
     def arrivals(self) -> list[Arrival]:
         """By batch, then by content."""
@@ -128,7 +127,7 @@ class Ledger:
         rows = self._connection.execute(
             "SELECT content, locator, labels, max(run) FROM samples JOIN runs ON run = number "
             "WHERE root = ? AND content IN (SELECT value FROM json_each(?)) GROUP BY content",
-            (_text_of(root), encoded(list(contents))),
+            (path_text(root), to_json(list(contents))),
         )
         return [(content, locator, _LABELS.decode(labels)) for content, locator, labels, _ in rows]
 
@@ -148,13 +147,13 @@ class Ledger:
         return self._connection.execute(query).fetchone()
 
     def put_setup(self, setup: Setup) -> None:
-        self._connection.execute("REPLACE INTO setup VALUES (1, ?)", [encoded(setup)])
+        self._connection.execute("REPLACE INTO setup VALUES (1, ?)", [to_json(setup)])
 
     def put_batch(self, batch: Batch, arrivals: Iterable[Arrival] = ()) -> None:
-        self._connection.execute("REPLACE INTO batches VALUES (?, ?)", (batch.number, encoded(batch)))
+        self._connection.execute("REPLACE INTO batches VALUES (?, ?)", (batch.number, to_json(batch)))
         self._connection.executemany(
             "REPLACE INTO arrivals VALUES (?, ?, ?, ?, ?)",
-            ((*arrival[:4], arrival.answer and encoded(arrival.answer)) for arrival in arrivals),
+            ((*arrival[:4], arrival.answer and to_json(arrival.answer)) for arrival in arrivals),
         )
 
 
@@ -175,15 +174,3 @@ def renamed(labels: Labels, now: Mapping[str, str]) -> Labels:
     """Two tags that were merged become one."""
     names = {now.get(label, label) for label in labels}
     return tuple(sorted(names, key=natural_key) if len(names) > 1 else names)
-
-
-def encoded(value: object) -> str:
-    return msgspec.json.encode(value, enc_hook=_text_of).decode()
-
-
-def _text_of(path: Path) -> str:
-    return printable(str(path.absolute()))
-
-
-def _decoded(text: str, kind: type[Record]) -> Record:
-    return msgspec.json.decode(text, type=kind, dec_hook=lambda _, path: Path(path))

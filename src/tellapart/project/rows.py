@@ -2,12 +2,15 @@
 
 import sqlite3
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 from tellapart.project.stored import StoredSample
 from tellapart.records.samples import Edges, PhotoHeader, Sample
 from tellapart.records.text import printable
+
+Record = TypeVar("Record")
 
 
 def sample_row(stored: StoredSample) -> dict[str, object]:
@@ -54,6 +57,10 @@ def stored_sample(row: sqlite3.Row, root: Path) -> StoredSample:
 
 def to_json(value: object) -> str:
     return msgspec.json.encode(value, enc_hook=path_text).decode()
+
+
+def from_json(text: str, kind: type[Record]) -> Record:
+    return msgspec.json.decode(text, type=kind, dec_hook=lambda _, path: Path(path))
 
 
 def path_text(path: Path) -> str:

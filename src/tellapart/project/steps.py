@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeAlias
 import msgspec
 
 from tellapart.project.corrections import Correction, CorrectionKey
-from tellapart.project.ledger import Label, Rename, encoded
+from tellapart.project.ledger import Label, Rename
+from tellapart.project.rows import to_json
 
 _Cells: TypeAlias = list[str | int | None]
 
@@ -43,14 +44,14 @@ class Step:
         self._now = datetime.now(UTC).isoformat(timespec="seconds")
 
     def label(self, content: str, label: Label | None) -> None:
-        labels = None if label is None or label.labels is None else encoded(label.labels)
+        labels = None if label is None or label.labels is None else to_json(label.labels)
         self._put("labels", [content], label and [labels, int(label.exclude), label.asked, self._now])
 
     def correct(self, key: CorrectionKey, correction: Correction | None) -> None:
         self._put(
             "corrections",
-            [key.content, encoded(key.given_labels), key.only_at],
-            correction and [int(correction.exclude), encoded(correction.labels), self._now],
+            [key.content, to_json(key.given_labels), key.only_at],
+            correction and [int(correction.exclude), to_json(correction.labels), self._now],
         )
 
     def name_class(self, position: int, name: str | None) -> None:
@@ -61,7 +62,7 @@ class Step:
 
     def finish(self, description: str) -> None:
         row = self._connection.execute(
-            "INSERT INTO steps (description, changes) VALUES (?, ?)", (description, encoded(self._changes))
+            "INSERT INTO steps (description, changes) VALUES (?, ?)", (description, to_json(self._changes))
         )
         self._connection.execute("DELETE FROM steps WHERE number <= ? - ?", (row.lastrowid, _STEPS_KEPT))
 
