@@ -1,6 +1,8 @@
 import sqlite3
 from contextlib import closing
 
+import numpy as np
+import onnx
 import pytest
 from jobs.archives import Stopped, draw_archive, stop_at
 from shapes import train
@@ -46,6 +48,18 @@ def test_after_a_retrain_no_photo_is_read_and_the_answers_are_the_same(
     decoded.clear()
     tellapart.predict(tmp_path / "padded", archive)
     assert len(decoded) == 40
+
+
+def test_an_edited_model_file_shares_no_features_with_its_original(model, new_photos, cold, tmp_path):
+    edited = onnx.load_model_from_string(model.file)
+    for tensor in [tensor for tensor in edited.graph.initializer if np.prod(tensor.dims) > 400_000][:6]:
+        tensor.raw_data = bytes(len(tensor.raw_data))
+    onnx.save(edited, tmp_path / "pruned.onnx")
+    (tmp_path / "whole.onnx").write_bytes(model.file)
+    for file in (tmp_path / "pruned.onnx", tmp_path / "whole.onnx"):
+        scored = tellapart.evaluate(file, new_photos).predictions[0]
+        (alone,) = tellapart.predict(file, scored.path)
+        assert scored.probabilities == pytest.approx(alone.probabilities, abs=1e-4)
 
 
 def test_an_archive_larger_than_the_cap_keeps_to_it_and_is_partly_reused(

@@ -69,9 +69,13 @@ class Extractor:
         network: Network | None = None,
         weights: tuple[WeightsCredit, ...] = (),
         device: Device = "auto",
+        as_written: bool = True,
     ) -> None:
-        """With `model_file`, the network comes from there, and `weights` are those that it names."""
-        self.recipe = recipe
+        """With `model_file`, the network comes from there, and `weights` are those that it names.
+
+        A file that is not known to be `as_written` may have been pruned or quantised, whatever it names.
+        """
+        self.recipe, self._as_written = recipe, as_written
         published = tuple(WEIGHTS[view.network] for view in recipe.views if view.network in WEIGHTS)
         self.weights = network.weights if network else weights or published
         self._model_file, self._given, self._device = model_file, network, device
@@ -83,7 +87,7 @@ class Extractor:
     def identity(self) -> list[str]:
         """With the recipe, this decides the features. It outlasts a retrain if the network is frozen."""
         own = self._model_file or (self._given and self._given.onnx)
-        if own and not layout.is_frozen(self.recipe):
+        if own and not (self._as_written and layout.is_frozen(self.recipe)):
             return [hashlib.sha256(own).hexdigest()]
         return [credit.sha256 for credit in self.weights]
 

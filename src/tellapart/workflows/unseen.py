@@ -61,7 +61,9 @@ def unseen_photos(
             samples, note = without_a_project(samples)
             notes.append(note)
         with Cache() as cache:
-            extractor = Extractor(metadata.framing, model.file, weights=metadata.weights, device=device)
+            extractor = Extractor(
+                metadata.framing, model.file, weights=metadata.weights, device=device, as_written=bool(number)
+            )
             photos, skipped = Examiner(extractor, cache, progress).examine(samples)
         copies = find_copies(photos)
         seen = _seen_by(project, number, photos, copies) if project and number else Seen.nothing(photos)

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from bs4 import UnicodeDammit
-
 from tellapart.errors import DataError
 from tellapart.photos.boxes.marking import Marking, number
 from tellapart.photos.boxes.pairing import Pictures
@@ -108,5 +106,7 @@ def _sides(root: Path, config: dict[str, Any]) -> dict[Path, Split]:
 
 
 def _lines(file: Path) -> list[str]:
+    from bs4 import UnicodeDammit  # It is slow to load, and `predict` imports this file.
+
     data = file.read_bytes()
     return (UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or "").splitlines() if data else []

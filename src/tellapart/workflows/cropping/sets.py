@@ -105,7 +105,8 @@ def _chooser(model: Model, stack: ExitStack, progress: Progress) -> Chooser:
     folder, metadata = model.path.parent, model.metadata
     project = stack.enter_context(open_project(folder, progress)) if is_project(folder) else None
     number, cache = project.number_of(model.path) if project else None, stack.enter_context(Cache())
-    examiner = Examiner(Extractor(metadata.framing, model.file, weights=metadata.weights), cache, progress)
+    extractor = Extractor(metadata.framing, model.file, weights=metadata.weights, as_written=bool(number))
+    examiner = Examiner(extractor, cache, progress)
     return Chooser(
         model, examiner, Workbench(project, cache, progress) if project and number else None, number or 0
     )
