@@ -16,9 +16,8 @@ def check_output(output: Path, *inputs: Path, page: bool = False) -> None:
         raise SettingError(f"'{output}' is a folder: give the name of a file to write.")
     other_kind = {".csv", ".tsv"} if page else {".html", ".htm"}
     if output.suffix.lower() in _NEVER_WRITTEN | other_kind or _holds_a_photo(output):
-        raise SettingError(
-            f"Will not write to '{output}': give a name that ends in .csv for a table, or .html for a page."
-        )
+        usual = ".html for a page" if page else ".csv for a table, or .json or .jsonl for JSON"
+        raise SettingError(f"Will not write to '{output}': give a name that ends in {usual}.")
     if output.exists() and any(given.exists() and output.samefile(given) for given in inputs):
         raise SettingError(f"Will not write over '{output}', which is being read: give another name.")
 
