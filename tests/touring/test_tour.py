@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from shapes import SHAPES, command, draw, draw_set, located, stored
+from shapes import SHAPES, command, draw, draw_set, located, stored, train
 from touring.tour_pages import check_snippets, html_of, soup_of
 
 import tellapart
-from tellapart.errors import DataError, SettingError, WeightsError
+from tellapart.errors import DataError, ProjectError, SettingError, WeightsError
 from tellapart.models import training
 from tellapart.networks.cache import Cache, cache_folder
 from tellapart.pages.tour import words
@@ -20,6 +20,7 @@ from tellapart.project.folder import open_project
 from tellapart.records.progress import no_progress
 from tellapart.records.runs import Settings
 from tellapart.records.samples import SourceOptions
+from tellapart.workflows.opening import opened_answers
 from tellapart.workflows.repeating import fold_heads
 from tellapart.workflows.touring import casting, gathering, placing, rungs, searching
 from tellapart.workflows.workbench import Workbench
@@ -85,6 +86,8 @@ def test_sealed_photos_show_only_among_the_mistakes_of_an_opened_test(toured, ph
     assert sealed
     assert shown_among(located(project, "train"), photos, closed)
     assert not shown_among(sealed, photos, closed)
+    with open_project(project, no_progress) as opened, pytest.raises(ProjectError, match="not been opened"):
+        opened_answers(opened.database, 1)
 
     tellapart.test(project)
     announced = []
@@ -130,6 +133,24 @@ def test_a_search_project_is_toured_through_its_crops_and_searches_its_own_pictu
     assert "crops" in tour.notes[0]
     assert "synthetic" not in soup.select_one("#sliding")["data-from"]
     check_snippets(soup)
+
+
+def test_a_colour_vote_with_a_given_k_is_not_told_as_chosen(new_photos, tmp_path):
+    own = train(new_photos, tmp_path, model="colour-knn", set={"k": 3})
+    with open_project(tmp_path, no_progress) as opened:
+        assert rungs.runs_in_log(opened.database, own) == {}
+
+
+def test_a_tour_that_was_stopped_takes_up_its_own_folder_again(new_photos, tmp_path):
+    def stop(stage, done, total):
+        if stage.startswith("Fitting"):
+            raise KeyboardInterrupt
+
+    photos = shutil.copytree(new_photos, tmp_path / "photos")
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            tellapart.tour(photos, tmp_path / "tour.html", progress=stop, announce=(announced := []).append)
+        assert "photos-tour-project'" in announced[0]
 
 
 def test_its_project_is_never_among_the_photos(new_photos):

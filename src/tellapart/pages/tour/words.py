@@ -106,6 +106,9 @@ def scratch_against_pretrained(contents: Contents) -> str:
         f"{abs(100 * difference.value):.0f}",
         f"On the {counted(difference.photos, 'photo')} that both held out",
     )
+    scratch, pretrained = (contents.runs[role].validation for role in ("scratch", "pretrained"))
+    if difference.photos == scratch.photos < pretrained.photos:  # Or the log's two scores seem to disagree.
+        where += f", where MobileNetV2 scores {percent(min(max(scratch.value - difference.value, 0), 1))}"
     if difference.is_tie:
         return f"{where}, the gap between the scratch network and MobileNetV2 is within what chance could do."
     if difference.value < 0:

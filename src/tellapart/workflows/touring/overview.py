@@ -20,6 +20,7 @@ from tellapart.records.runs import AnyRun
 from tellapart.records.samples import Sample
 from tellapart.records.scores import Score
 from tellapart.workflows.examining import Examiner
+from tellapart.workflows.opening import opened_answers
 from tellapart.workflows.preparing import Prepared
 from tellapart.workflows.repeating import located_now
 from tellapart.workflows.reporting import answers_of
@@ -85,7 +86,7 @@ def colour_plane(cast: Cast, prepared: Prepared) -> Plane:
 def marked(run: AnyRun, database: Database, cache: Cache) -> Marked:
     """On the test photos only if that run's test has been opened."""
     stored, score = database.samples(run.number), run.test.score if run.test else run.validation
-    answers = database.answers(run.number, "test" if run.test else "validation")
+    answers = opened_answers(database, run.number) if run.test else database.answers(run.number, "validation")
     assert answers and isinstance(score, Score)
     return Marked(
         run=run,

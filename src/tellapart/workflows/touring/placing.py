@@ -110,6 +110,7 @@ def make_project(
         if workload.photos > MOST_PHOTOS_SURVEYED:
             settings = replace(settings, model=rungs.MODELS["pretrained"], fit="pad")
         with open_project(folder, progress, create=True) as project:
+            _mark(folder, material.identity, "")  # If this is stopped, the next tour takes the folder up.
             bench = Workbench(project, cache, progress, device)
             prepared = bench.prepare(photo_set, settings)
             recorded = bench.learn(prepared, settings).ordinary(
@@ -118,8 +119,7 @@ def make_project(
             bench.publish(prepared, recorded)
             if not is_project(material.source):
                 keep_source(project, material.source, material.options, photo_set.task)
-    with replacing(folder / _MARKER) as draft:
-        draft.write_text(f"{material.identity} {state}", encoding="ascii")
+    _mark(folder, material.identity, state)
     return [settings.model]
 
 
@@ -128,6 +128,11 @@ def _photo_folders(material: Material) -> set[Path]:
     if material.source.is_dir() and material.source.resolve() == material.photo_set.root.resolve():
         return {material.source}
     return {sample.file.parent for sample in material.photo_set.samples if sample.row is None}
+
+
+def _mark(folder: Path, identity: str, state: str) -> None:
+    with replacing(folder / _MARKER) as draft:
+        draft.write_text(f"{identity} {state}", encoding="ascii")
 
 
 def _mark_of(folder: Path) -> tuple[str, str]:

@@ -19,6 +19,7 @@ from tellapart.records.runs import AnyRun, Settings
 from tellapart.records.samples import Sample
 from tellapart.wording import counted, listed
 from tellapart.workflows.comparing import settings_for
+from tellapart.workflows.standings import rivals_of
 
 MODELS: dict[Role, str] = {
     "colours": "colour-knn",
@@ -92,7 +93,7 @@ def lacking(present: Collection[Role], photos: int) -> tuple[list[Role], list[st
 
 def runs_in_log(database: Database, own: AnyRun) -> dict[Role, AnyRun]:
     """For each role, `own` or else the newest run of that model with the same photos and folds."""
-    alike = [run for run in map(database.run, database.rivals(own)) if _split_by(run) == _split_by(own)]
+    alike = [run for run in rivals_of(own, database) if _split_by(run) == _split_by(own)]
     found = {
         role: next((run for run in (own, *alike) if _plays(run.settings, model)), None)
         for role, model in MODELS.items()
@@ -113,9 +114,11 @@ def forecast(roles: Collection[Role], workload: Workload) -> str:
 
 
 def _plays(settings: Settings, model: str) -> bool:
+    """The chapters tell how the colour vote chose its settings, and of a last layer that gives logits."""
+    if model == MODELS["colours"] and settings.set:
+        return False
     return settings.model == model and settings.set.get("head") != "knn"
 
 
 def _split_by(run: AnyRun) -> Settings:
-    settings = run.settings
-    return Settings(seed=settings.seed, group_by=settings.group_by, region=settings.region)
+    return Settings(seed=run.settings.seed, region=run.settings.region)

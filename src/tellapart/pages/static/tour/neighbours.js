@@ -105,7 +105,7 @@ function enableTurning(figure) {
       );
       svg.replaceChildren(shape("g", { transform: `rotate(${angle})` }, axes, reach), ...marks, queryMark(0, 0, 0.05));
       const changed = now.filter((index) => !before.includes(index)).length;
-      said[metric] = changed ? `${changed} of the ${K} changed` : `the same ${K} neighbours`;
+      said[metric] = changed ? `${changed} of the ${K} changed` : `the same ${K} as at 0°`;
     }
     return said;
   });
