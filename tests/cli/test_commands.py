@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,29 @@ from pathlib import Path
 
 import pytest
 from shapes import SHAPES, SIZE, command, train
+
+from tellapart.photos.walking import DEMO_MARKER
+
+# The command on a computer without PyTorch, with few trays and a short tour. tests/touring makes a whole one.
+BRIEF_TOUR = """
+import sys
+from importlib.machinery import PathFinder
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name in ("torch", "timm") else find(name, *rest)
+from tellapart.cli import app
+from tellapart.workflows import demonstrating, drawn
+from tellapart.workflows.touring import casting, gathering, searching
+drawn._TRAYS, drawn._TEST_TRAYS = 5, 1
+gathering._portable = lambda *_: ({}, [])
+casting._FOLLOWED, casting._MISTAKES = 1, 0
+searching._WINDOWS, searching._STRIDES = (1,), (1,)
+
+demo, made = demonstrating.demo, []
+demonstrating.demo = lambda *given, **options: made.append(demo(*given, **options)) or made[0]
+app([*sys.argv[1:], "--json"], standalone_mode=False)
+demonstrating.demo = lambda *given, **options: made[0]
+app(sys.argv[1:])
+"""
 
 
 def as_json(*arguments, **options):
@@ -128,12 +152,28 @@ def test_help_loads_no_heavy_library():
     assert "--test-fraction" in command("train", "--help").stdout
 
 
+def brief_demo(*arguments, cwd):
+    """One demo, as JSON and as text."""
+    result = subprocess.run(
+        [sys.executable, "-c", BRIEF_TOUR, "demo", *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        cwd=cwd,
+        env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+    )
+    assert result.returncode == 0, result.stderr
+    answer, end = json.JSONDecoder().raw_decode(result.stdout)
+    return answer, result.stdout[end:]
+
+
 def test_the_demo_trains_predicts_and_finds_what_it_planted(tmp_path):
-    demo = as_json("demo", cwd=tmp_path)
+    demo, text = brief_demo(cwd=tmp_path)
     *parts, stray = demo["predictions"]
     assert demo["validation"]["balanced_accuracy"] > 0.9
     assert all(Path(part["path"]).stem[2:] == part["label"] for part in parts)
     assert stray["status"] == "unfamiliar"
+    assert (tmp_path / demo["tour"]["page"]).stat().st_size == demo["tour"]["page_bytes"]
+    assert '".[torch]"' in demo["tour"]["notes"][0]
 
     findings = as_json("audit", "tellapart-demo/parts", "--html", "audit.html", cwd=tmp_path)["findings"]
     found = {(finding["kind"], Path(path).stem) for finding in findings for path in finding["paths"]}
@@ -143,11 +183,18 @@ def test_the_demo_trains_predicts_and_finds_what_it_planted(tmp_path):
         ("off_topic", "planted-stray"),
     } <= found
     assert "planted-copy" in (tmp_path / "decisions.csv").read_text("utf-8")
-    assert "Try next" in command("demo", cwd=tmp_path).stdout
+    assert "Try next" in text
 
 
-def test_the_demo_runs_on_the_users_own_photos(new_photos, tmp_path):
-    assert as_json("demo", "--photos", new_photos, cwd=tmp_path)["classes"] == list(SHAPES)
+def test_the_demo_runs_on_the_users_own_photos(new_photos, tmp_path, monkeypatch):
+    monkeypatch.setenv("TELLAPART_CACHE", str(tmp_path / "cache"))  # Other tours must not get its few trays.
+    (tmp_path / "tellapart-demo").mkdir()
+    (tmp_path / "tellapart-demo" / DEMO_MARKER).touch()  # As an earlier demo leaves it.
+    (tmp_path / "tellapart-demo/tour.html").touch()
+    demo, text = brief_demo("--photos", new_photos, cwd=tmp_path)
+    assert "The page holds your photos" in text
+    assert demo["classes"] == list(SHAPES)
+    assert all(Path(photo).is_relative_to(new_photos) for photo in demo["tour"]["photos"])
 
 
 def test_a_score_on_one_class_is_called_recall_and_absent_classes_are_named(trained, new_photos, tmp_path):
