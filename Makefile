@@ -13,9 +13,10 @@ demo: .venv/.base
 	@echo "To use the tellapart command, first run: source $(VENV)/activate"
 
 # The browser tests use the system's Chromium if there is one, and Playwright's own otherwise.
+# Each worker gets one BLAS thread, since waiting threads spin.
 test: .venv/.dev
 	command -v chromium >/dev/null || $(VENV)/python -m playwright install --with-deps chromium
-	$(VENV)/python -m pytest
+	OMP_NUM_THREADS=1 $(VENV)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.dev
 	$(VENV)/ruff check .

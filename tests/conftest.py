@@ -57,6 +57,6 @@ def show(browser, tmp_path):
 
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") and reporter.stats.get("skipped"):
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("\nA skipped test counts as a failure.")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
