@@ -3,7 +3,7 @@
 python benchmarks/ladder.py --cifar CIFAR10 [--only NAME ...] --compare DATA/dogs
 
 CIFAR10 holds train/ and test/ class folders. Each model trains on the first and predicts all of the
-second, as whole processes. dinov2 learns from the first 500 photos of each class.
+second, as whole processes. dinov2 learns from 500 random photos of each class.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import json
 import subprocess
 import tempfile
 from pathlib import Path
+from random import Random
 
 from processes import TELLAPART, measure, print_table
 
@@ -33,7 +34,8 @@ def on_cifar(cifar: Path, name: str, scratch: Path) -> list[str]:
             writer = csv.writer(file)
             writer.writerow(["path", "label"])
             for folder in sorted((cifar / "train").absolute().iterdir()):
-                photos = sorted(folder.iterdir())[:_PHOTOS_OF_A_CLASS_FOR_DINOV2]
+                # Names start with a subclass, such as alley_cat, so the first few are no fair sample.
+                photos = Random(0).sample(sorted(folder.iterdir()), _PHOTOS_OF_A_CLASS_FOR_DINOV2)
                 writer.writerows((photo, folder.name) for photo in photos)
     cache = {"TELLAPART_CACHE": scratch / f"{name}-cache"}
     options = _ON_CIFAR[name].split()
