@@ -250,7 +250,7 @@ def test_options_that_are_dropped_are_named_and_numpy_numbers_are_numbers(new_ph
 
 def test_a_first_run_that_fails_late_can_be_run_again(new_photos, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", lambda *_: signal.raise_signal(signal.SIGINT))
+        patch.setattr(Path, "write_bytes", lambda *_: signal.default_int_handler(signal.SIGINT, None))
         with pytest.raises(KeyboardInterrupt):
             train(new_photos, tmp_path / "out")
     assert train(new_photos, tmp_path / "out").number == 1
