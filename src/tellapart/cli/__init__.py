@@ -3,7 +3,9 @@
 The modules import their workflows and renderers when they run, so that `--help` is instant.
 """
 
+import gc
 import io
+import os
 import sys
 import warnings
 from typing import Annotated
@@ -82,6 +84,9 @@ def _program(
 
 
 def main() -> None:
+    # NumPy and SciPy each have BLAS threads, which otherwise spin when idle and starve the other's.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    gc.set_threshold(50_000)  # Imports and large sets make many objects, and few of them are garbage.
     warnings.filterwarnings("ignore", module="PIL")  # An unreadable photo gets its reason from us.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A narrow encoding must not lose the result.

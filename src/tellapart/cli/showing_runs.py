@@ -5,7 +5,6 @@ from typing import Any
 
 from tellapart.cli import terminal
 from tellapart.cli.showing_scores import show_caveats, show_tables
-from tellapart.cli.showing_searches import show_search_run
 from tellapart.pages import advice, sentences
 from tellapart.project.layout import MODEL, REPORT
 from tellapart.records.runs import AnyRun
@@ -17,7 +16,12 @@ def run_json(run: AnyRun, project: Path) -> dict[str, Any]:
 
 
 def show_run(run: AnyRun, project: Path) -> None:
-    (show_search_run if run.search else _show_scores)(run)
+    if run.search:
+        from tellapart.cli.showing_searches import show_search_run
+
+        show_search_run(run)
+    else:
+        _show_scores(run)
     terminal.say(f"\nWrote {project / MODEL} and {project / REPORT} in {run.seconds:.1f} s.")
 
 

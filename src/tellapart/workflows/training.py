@@ -21,7 +21,6 @@ from tellapart.records.text import printable
 from tellapart.workflows.cluster.addresses import address_of
 from tellapart.workflows.collecting import is_itself, keep_source, open_for, source_of
 from tellapart.workflows.inheriting import check_groups, current_choices, settle
-from tellapart.workflows.searching.training import train_on_boxes
 from tellapart.workflows.settings import (
     Names,
     PathLike,
@@ -112,6 +111,8 @@ def train(
         table = None if corrections is None else Path(corrections)
         name = printable(str(source if place == Path(source) else place or photo_set.root))
         if photo_set.has_boxes:
+            from tellapart.workflows.searching.training import train_on_boxes
+
             run = train_on_boxes(
                 bench,
                 photo_set,
