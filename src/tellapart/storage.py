@@ -12,6 +12,11 @@ from tellapart.errors import StorageError
 DRAFT_PATTERN = ".*.part"
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A draft beside `path`, which takes its place if the block ends without an error."""

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 
+from tellapart.explaining.crops import frame_sides
 from tellapart.explaining.placing import add_boxes
 from tellapart.explaining.tracing import Traced
 from tellapart.explaining.wiring import Addition
@@ -25,7 +26,7 @@ class Occluder:
 
     def __init__(self, model_file: bytes, metadata: Metadata) -> None:
         views, graph = metadata.framing.views, Addition()
-        self._names = ["framed", *(f"framed_{number}" for number in range(2, len(views) + 1))]
+        self._names = list(frame_sides(metadata))
         places = [add_boxes(graph, view.framing) for view in views]
         self._boxes, self._seen = [box for box, _ in places], places[0][1]
         wanted = dict.fromkeys([*self._names, *self._boxes, self._seen])

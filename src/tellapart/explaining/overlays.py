@@ -1,10 +1,9 @@
 """Drawing a heatmap over its photo."""
 
-import io
-
 import numpy as np
 from PIL import Image
 
+from tellapart.photos.encoding import encoded
 from tellapart.records.arrays import Floats, Mask
 from tellapart.records.explanations import Heatmap, Pictures
 
@@ -43,13 +42,8 @@ def fitted(photo: Image.Image, long_side_px: int) -> Image.Image:
 
 def pictures_of(photo: Image.Image, heatmap: Heatmap, long_side_px: int) -> Pictures:
     small = fitted(photo, long_side_px)
-    return Pictures(_jpeg_of(small), _jpeg_of(overlay(small, heatmap, long_side_px)))
-
-
-def _jpeg_of(picture: Image.Image) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, "JPEG", quality=80)
-    return file.getvalue()
+    pair = small, overlay(small, heatmap, long_side_px)
+    return Pictures(*(encoded(picture, "JPEG", quality=80) for picture in pair))
 
 
 def heat_of(heatmap: Heatmap, width_px: int, height_px: int) -> tuple[Floats, Mask]:

@@ -22,6 +22,11 @@ class Dependence:
     """The groups without look-alikes."""
     cross_validated: bool
 
+    @classmethod
+    def none(cls, photos: int) -> "Dependence":
+        alone = np.arange(photos)
+        return cls(groups=alone, known=alone, cross_validated=False)
+
     def subset(self, chosen: Ints | Mask) -> "Dependence":
         return replace(self, groups=self.groups[chosen], known=self.known[chosen])
 

@@ -24,7 +24,7 @@ from tellapart.networks.weights import WEIGHTS, locate_weights
 from tellapart.records.adoption import Preprocessing, Sizing
 from tellapart.records.framing import Fit
 from tellapart.records.runs import WeightsCredit
-from tellapart.storage import replacing
+from tellapart.storage import write_whole
 
 BUILD_VERSION = 1
 """Raise it whenever the same name would give another file. A new release also builds them afresh."""
@@ -47,8 +47,7 @@ def ready_made_model(name: str) -> Model:
             return Model(path)
     graph, sizing, weights = _BUILDERS[short]() if short in _BUILDERS else _from_timm(short)
     classes = tuple(imagenet_labels().values())
-    with replacing(path) as draft:
-        draft.write_bytes(finished(graph, sizing, model=name, classes=classes, weights=weights))
+    write_whole(path, finished(graph, sizing, model=name, classes=classes, weights=weights))
     _remove_other_builds(path, short)
     return Model(path)
 

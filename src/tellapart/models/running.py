@@ -106,7 +106,7 @@ class Runner:
         self, path: str | None, seen: Seen | str, late: Iterator[tuple[Any, int]], top: int, exif: bool
     ) -> Prediction:
         if isinstance(seen, str):
-            return Prediction(path=path, label=None, probability=None, status="unreadable", reason=seen)
+            return Prediction.unreadable(path, seen)
         probabilities, status = seen.answer or next(late)
         prediction = prediction_from(probabilities, status, self._metadata, path=path, top=top)
         if exif and seen.header:

@@ -14,7 +14,7 @@ from urllib.request import urlopen
 
 from tellapart.errors import WeightsError
 from tellapart.networks.cache import cache_folder
-from tellapart.storage import replacing
+from tellapart.storage import replacing, write_whole
 
 _CDN = "https://cdn.jsdelivr.net/npm"
 _SILENCE_S = 30
@@ -79,8 +79,7 @@ def download_package(package: Package) -> dict[str, Path]:
                 f"The download of {package} is not the published one, as the SHA-256 of {file} differs: "
                 f"try again, or {_WITHOUT_A_NETWORK}."
             )
-        with replacing(paths[file]) as draft:
-            draft.write_bytes(content)
+        write_whole(paths[file], content)
     return paths
 
 

@@ -1,11 +1,12 @@
 """Photos embedded in a page, within a limit on its size."""
 
-import base64
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import TypeAlias, TypeVar
+
+from tellapart.pages.data_urls import jpeg_url
 
 Thumbnail: TypeAlias = Callable[[str], bytes | None]
 Item = TypeVar("Item")
@@ -38,7 +39,7 @@ class Album:
         url, absence = None, "Left out to keep this page small"
         if not self.full:
             if jpeg := self._thumbnail(path):
-                url, absence = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}", ""
+                url, absence = jpeg_url(jpeg), ""
                 self._left_bytes -= len(url)
             else:
                 absence = "Photo is missing"

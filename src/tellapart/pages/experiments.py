@@ -1,16 +1,13 @@
 """The experiment log on a page: the table of models, and how each one learned."""
 
-import base64
-import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from PIL import Image
-
 from tellapart.models.ladder import DEFAULT_MODEL, model_text, rung_of
 from tellapart.pages import charts
 from tellapart.pages.album import Photo
+from tellapart.pages.data_urls import png_url
 from tellapart.pages.sentences import measure_name, training_sentences
 from tellapart.records.arrays import Pixels
 from tellapart.records.experiments import Comparison, Difference, Standing
@@ -22,7 +19,7 @@ VERDICTS = {"best": "best", "tie": "a tie", "worse": "worse", "unknown": "no pho
 
 
 @dataclass(frozen=True, kw_only=True)
-class Figure:
+class Plot:
     title: str
     chart: charts.Chart
     caption: str
@@ -31,7 +28,7 @@ class Figure:
 @dataclass(frozen=True, kw_only=True)
 class Experiments:
     comparison: Comparison
-    figures: tuple[Figure, ...]
+    figures: tuple[Plot, ...]
     templates: tuple[Photo, ...]
 
 
@@ -44,12 +41,6 @@ def experiments_of(
         for label, pixels in islice((templates or {}).items(), _MOST_TEMPLATES)
     )
     return Experiments(comparison=comparison, figures=tuple(figures), templates=tuple(pictures))
-
-
-def png_url(pixels: Pixels) -> str:
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG")
-    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def description(settings: Settings) -> str:
@@ -103,11 +94,11 @@ def _named(standing: Standing) -> str:
     return f"{standing.description} (run {standing.run})"
 
 
-def _neighbours_figure(run: AnyRun) -> Figure | None:
+def _neighbours_figure(run: AnyRun) -> Plot | None:
     if len({trial.settings.get("k") for trial in run.trials}) < 2:
         return None
     chosen = run.model_settings
-    return Figure(
+    return Plot(
         title=f"{description(run.settings)}: choosing k",
         chart=charts.neighbours_chart(run.trials, chosen, measure_name(run.validation)),
         caption=f"Cross-validation chose k = {chosen['k']} with {str(chosen['metric']).upper()}. The run's "
@@ -115,10 +106,10 @@ def _neighbours_figure(run: AnyRun) -> Figure | None:
     )
 
 
-def _loss_figure(run: AnyRun) -> Figure | None:
+def _loss_figure(run: AnyRun) -> Plot | None:
     if run.training is None:
         return None
-    return Figure(
+    return Plot(
         title=f"{description(run.settings)}: loss",
         chart=charts.loss_chart(run.training.epochs),
         caption=" ".join(training_sentences(run)),

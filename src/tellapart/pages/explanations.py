@@ -1,12 +1,12 @@
 """The page that `explain` writes."""
 
-import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tellapart.models.metadata import Metadata
 from tellapart.pages.album import Album, Photo, Thumbnail, shared_folder
 from tellapart.pages.answers import status_meanings
+from tellapart.pages.data_urls import jpeg_url
 from tellapart.pages.heatmap_words import METHODS
 from tellapart.pages.rendering import render_page
 from tellapart.records.explanations import Explanation, Explanations, LookAlike, Pictures
@@ -64,10 +64,6 @@ def card_of(explanation: Explanation, name: str, pictures: Pictures | None, albu
             for kind in explanation.look_alikes
         ],
     )
-
-
-def jpeg_url(jpeg: bytes) -> str:
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 def _remark(alike: LookAlike) -> str:

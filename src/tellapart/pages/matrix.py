@@ -103,8 +103,7 @@ def class_matrix(classes: Sequence[str], score: Score, answers: Answers, outcome
 
 def _most_confused(classes: Sequence[str], score: Score) -> list[int]:
     """Indices of the classes that fit, in their own order. The commonest mix-ups get places first."""
-    mistakes = sorted((c for c in score.confusion if c.label != c.predicted), key=lambda c: -c.photos)
-    ranked = dict.fromkeys([*(name for c in mistakes for name in (c.label, c.predicted)), *classes])
+    ranked = dict.fromkeys([*(name for c in score.mix_ups for name in (c.label, c.predicted)), *classes])
     chosen = set(list(ranked)[:_LABELS_SHOWN])
     return [index for index, label in enumerate(classes) if label in chosen]
 

@@ -8,6 +8,7 @@ import numpy as np
 from tellapart.learning.class_scores import ranks
 from tellapart.pages.album import Album, Photo
 from tellapart.pages.outcomes import Outcomes
+from tellapart.records.predictions import TAG_SEPARATOR
 from tellapart.records.runs import Answers
 from tellapart.wording import clipped, probability_text
 
@@ -29,7 +30,7 @@ def tag_mistakes(tags: Sequence[str], answers: Answers, outcomes: Outcomes, albu
     photos = []
     for row in _surest_mistakes(answers, outcomes):
         tag = outcomes.column[row]
-        label = "; ".join(compress(tags, answers.truth[row])) or "No tags"
+        label = TAG_SEPARATOR.join(compress(tags, answers.truth[row])) or "No tags"
         fault = "Missed" if answers.truth[row, tag] else "False alarm for"
         remark = f"{fault} {clipped(tags[tag])}, at {probability_text(outcomes.probability[row])}."
         photos.append(album.photo(answers.paths[row], label, remark))

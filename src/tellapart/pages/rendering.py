@@ -52,6 +52,7 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         percent=wording.percent,
+        probability=wording.probability_text,
         interval=wording.interval_text,
         counted=wording.counted,
         clipped=wording.clipped,

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from tellapart.pages.album import Album, in_turns
-from tellapart.pages.explanations import jpeg_url
+from tellapart.pages.data_urls import jpeg_url
 from tellapart.pages.outcomes import Outcomes, outcomes_of
 from tellapart.records.arrays import Floats, Ints, Mask
 from tellapart.records.explanations import Method, Pictures

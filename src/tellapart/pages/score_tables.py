@@ -46,8 +46,12 @@ def headlines(run: AnyRun) -> list[tuple[str, AnyScore]]:
     if run.held_out_by != "one_fold":
         scores.append(("On more photos like these", run.validation_similar))
     if run.test is not None:
-        scores.append(("Sealed test" + (", second look" if run.test.look > 1 else ""), run.test.score))
+        scores.append((sealed_title(run.test.look), run.test.score))
     return scores
+
+
+def sealed_title(look: int) -> str:
+    return "Sealed test, second look" if look > 1 else "Sealed test"
 
 
 def overall(run: AnyRun) -> Table:

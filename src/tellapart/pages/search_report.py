@@ -1,12 +1,12 @@
 """The report of a run that learned from boxes."""
 
-import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tellapart.pages import model_card, search_words, sentences
+from tellapart.pages import model_card, search_words
+from tellapart.pages.data_urls import jpeg_url
 from tellapart.pages.rendering import render_page
-from tellapart.pages.score_tables import Figure, Row, Table
+from tellapart.pages.score_tables import Figure, Row, Table, sealed_title
 from tellapart.records.runs import AnyRun
 from tellapart.records.samples import Box
 from tellapart.records.search import Found, SearchScore
@@ -30,14 +30,14 @@ class Shown:
 
     @property
     def url(self) -> str | None:
-        return None if self.jpeg is None else f"data:image/jpeg;base64,{base64.b64encode(self.jpeg).decode()}"
+        return None if self.jpeg is None else jpeg_url(self.jpeg)
 
 
 def render_search_report(run: AnyRun, worst: Sequence[Shown], typical: Sequence[Shown]) -> str:
     assert run.search
     scores = {"On held-out pictures": run.search.validation}
     if run.test:
-        scores["Sealed test" + (", second look" if run.test.look > 1 else "")] = run.test.search
+        scores[sealed_title(run.test.look)] = run.test.search
     return render_page(
         "search_report.html",
         styles=["boxes.css"],
@@ -46,7 +46,6 @@ def render_search_report(run: AnyRun, worst: Sequence[Shown], typical: Sequence[
         scores=[(title, score, _by_class(score)) for title, score in scores.items() if score],
         worst=worst,
         typical=typical,
-        say=sentences,
         words=search_words,
         facts=model_card.facts(run),
         listed=_LISTED,

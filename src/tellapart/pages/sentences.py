@@ -187,10 +187,9 @@ def _weak_spots(score: AnyScore) -> list[str]:
             return []
         figure = estimate_text(weakest.average_precision, weakest.average_precision_interval)
         return [f"The weakest tag is '{weakest.label}', with an average precision of {figure}."]
-    mistakes = [cell for cell in score.confusion if cell.label != cell.predicted]
-    if not mistakes:
+    if not score.mix_ups:
         return ["It made no mistake on the held-out photos."]
-    worst, *others = sorted(mistakes, key=lambda cell: -cell.photos)
+    worst, *others = score.mix_ups
     if others and worst.photos == 1:
         return ["No mix-up between two classes happened more than once."]
     tied = bool(others) and others[0].photos == worst.photos

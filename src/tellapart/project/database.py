@@ -23,7 +23,7 @@ from tellapart.project.rows import (
 )
 from tellapart.project.stored import StoredAnswers, StoredRun, StoredSample
 from tellapart.records.examined import Examined
-from tellapart.records.runs import AnyRun, Opening, Run, Settings
+from tellapart.records.runs import AnyRun, Opening, Run
 from tellapart.records.samples import PhotoFacts, Side, SourceOptions
 from tellapart.records.scores import AnyScore, Score, TagsScore
 
@@ -65,15 +65,14 @@ class Database:
         )
 
     def rivals(self, run: AnyRun) -> list[int]:
-        """The latest run of each other choice of settings on the same data, newest first."""
+        """The latest run with each choice of settings on the same data, newest first."""
         rows = self.connection.execute(
-            "SELECT number, json_extract(record, '$.settings') FROM runs WHERE fingerprint = ? "
-            "AND json_extract(record, '$.inherited_from') IS NULL ORDER BY number",
+            "SELECT max(number) FROM runs WHERE fingerprint = ? "
+            "AND json_extract(record, '$.inherited_from') IS NULL "
+            "GROUP BY json_extract(record, '$.settings') ORDER BY 1 DESC",
             [run.fingerprint],
         )
-        latest = {_kind(msgspec.json.decode(settings, type=Settings)): number for number, settings in rows}
-        latest.pop(_kind(run.settings), None)
-        return sorted(latest.values(), reverse=True)
+        return [number for (number,) in rows if number != run.number]
 
     def number_of_same(self, stored: StoredRun) -> int | None:
         """An earlier run that made the same model from the same photos, preferring one that was tested."""
@@ -93,6 +92,11 @@ class Database:
         opening = self._one("SELECT record FROM openings WHERE run = ?", run.inherited_from or number)
         test = opening and msgspec.json.decode(opening, type=_OPENING_TYPES[task])
         return replace(run, test=test, fingerprint=data)
+
+    def scored_run(self, number: int) -> AnyRun:
+        """That run or, for a final one, the run that it inherits its scores from."""
+        run = self.run(number)
+        return self.run(run.inherited_from) if run.inherited_from else run
 
     def stored(self, number: int) -> StoredRun:
         """Without its answers on the test photos."""
@@ -127,6 +131,9 @@ class Database:
         )
         root = self.root(number)
         return [stored_sample(row, root) for row in cursor.execute(query, [number])]
+
+    def training_samples(self, number: int) -> list[StoredSample]:
+        return [stored for stored in self.samples(number) if stored.side == "train"]
 
     def answers(self, number: int, measured_on: Literal["validation", "test"]) -> StoredAnswers | None:
         arrays = self._one(
@@ -244,8 +251,3 @@ class Database:
 
     def _one(self, query: str, *parameters: object) -> Any:
         return next(iter(self.connection.execute(query, parameters).fetchone() or ()), None)
-
-
-def _kind(settings: Settings) -> str:
-    """Settings that cannot change a held-out score do not make another kind of run."""
-    return to_json(replace(settings, test_fraction=0, report_by=(), accept_at=0))

@@ -41,6 +41,10 @@ class Project:
     def chosen_number(self) -> int | None:
         return self.number_of(self.folder / MODEL)
 
+    def current_number(self) -> int:
+        """The chosen run or, if its file has gone, the last. 0 before the first."""
+        return self.chosen_number() or self.database.last_number()
+
 
 def check_out_folder(folder: Path) -> None:
     """Refuses a place where training could overwrite someone's files."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tellapart.project.stored import file_of
 from tellapart.records.samples import Box, PhotoHeader, Sample, Side
 from tellapart.records.search import Found
 
@@ -20,5 +21,5 @@ class StoredPicture:
     """What was found in it while it was held out, if it was. Never for a sealed picture."""
 
     def sample(self, root: Path) -> Sample:
-        file = root / (self.locator if self.row is None else self.locator.rpartition("#")[0])
+        file = file_of(root, self.locator, self.row)
         return Sample(locator=self.locator, file=file, row=self.row, boxes=self.boxes)

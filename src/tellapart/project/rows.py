@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
-from tellapart.project.stored import StoredSample
+from tellapart.project.stored import StoredSample, file_of
 from tellapart.records.samples import Edges, PhotoHeader, Sample
 from tellapart.records.text import printable
 
@@ -37,7 +37,7 @@ def stored_sample(row: sqlite3.Row, root: Path) -> StoredSample:
     return StoredSample(
         sample=Sample(
             locator=locator,
-            file=root / (locator if row["array_row"] is None else locator.rpartition("#")[0]),
+            file=file_of(root, locator, row["array_row"]),
             row=row["array_row"],
             crop=row["crop"] and msgspec.json.decode(row["crop"], type=Edges),
             labels=labels_of(row["labels"]),

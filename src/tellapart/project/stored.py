@@ -45,6 +45,10 @@ class StoredRun:
     test: StoredAnswers | None
 
 
+def file_of(root: Path, locator: str, row: int | None) -> Path:
+    return root / (locator if row is None else locator.rpartition("#")[0])
+
+
 def fingerprint(samples: Iterable[StoredSample]) -> str:
     """Of the photos, their labels and their sides, in any order."""
     described = sorted((stored.content, stored.sample.labels, stored.side) for stored in samples)

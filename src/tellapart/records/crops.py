@@ -14,6 +14,7 @@ BoxXYXY: TypeAlias = tuple[float, float, float, float]
 FOCUSES = (30, 40, 50, 60, 70)
 SIZES = (40, 55, 70, 85, 100)
 GRID = tuple((focus_x, crop_size) for crop_size in SIZES for focus_x in FOCUSES)
+DEFAULT_FOCUS_X, DEFAULT_CROP_SIZE = 60, 40
 SMALLEST_PLAUSIBLE_SIZE = 70
 """A smaller crop often loses the subject, and then a changed answer is no fault."""
 

@@ -53,6 +53,10 @@ class Prediction:
     camera: str | None = field(default=None, repr=False)
     """Both from the photo's Exif, and only if they were asked for."""
 
+    @classmethod
+    def unreadable(cls, path: str | None, reason: str) -> "Prediction":
+        return cls(path=path, label=None, probability=None, status="unreadable", reason=reason)
+
 
 @dataclass(frozen=True, kw_only=True)
 class PredictionColumns:
@@ -85,7 +89,7 @@ class PredictionColumns:
         return row | {"reason": prediction.reason}
 
     def headers(self) -> list[str]:
-        return list(self.row(Prediction(path=None, label=None, probability=None, status="unreadable")))
+        return list(self.row(Prediction.unreadable(None, "")))
 
 
 class Predictions(Sequence[Prediction], Tabular):

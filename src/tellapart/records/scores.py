@@ -103,6 +103,11 @@ class Score(Tabular):
         """The figure that `interval` belongs to."""
         return self.balanced_accuracy
 
+    @property
+    def mix_ups(self) -> list[Confusion]:
+        """The cells off the diagonal, the commonest first."""
+        return sorted((c for c in self.confusion if c.label != c.predicted), key=lambda c: -c.photos)
+
     def rows(self) -> list[Row]:
         return [msgspec.to_builtins(score) for score in self.classes]
 

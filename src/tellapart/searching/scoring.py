@@ -169,10 +169,7 @@ class _Counting:
 
     def interval_of_share(self, value: float) -> Interval:
         boxes = int(self._boxes.sum())
-        alone = np.arange(boxes)
-        return rate(
-            np.full(boxes, value), Dependence(groups=alone, known=alone, cross_validated=False)
-        ).interval
+        return rate(np.full(boxes, value), Dependence.none(boxes)).interval
 
     @property
     def _boxes(self) -> Ints:

@@ -5,7 +5,8 @@ import hmac
 from typing import Any
 from urllib.parse import urlsplit
 
-from fastapi import FastAPI
+import msgspec
+from fastapi import FastAPI, Response
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -32,6 +33,10 @@ def new_app(**options: Any) -> FastAPI:
     )
     app.add_exception_handler(TellapartError, _explain_error)
     return app
+
+
+def json_of(record: object) -> Response:
+    return Response(msgspec.json.encode(record), media_type="application/json")
 
 
 def refusal(status: int, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:

@@ -17,7 +17,7 @@ from tellapart.records.adoption import Adoption, Channels, Layout, Preprocessing
 from tellapart.records.framing import Fit
 from tellapart.records.samples import Task
 from tellapart.records.text import printable
-from tellapart.storage import replacing
+from tellapart.storage import write_whole
 from tellapart.wording import counted
 from tellapart.workflows.label_lists import label_file, read_labels
 from tellapart.workflows.settings import PathLike
@@ -74,8 +74,7 @@ def adopt(
     graph = framed_graph(steps.sizing)
     foreign.add_to(graph)
     model = finished(graph, steps.sizing, model="adopted", classes=classes, weights=(), task=task)
-    with replacing(target) as draft:
-        draft.write_bytes(model + _recorded(steps))
+    write_whole(target, model + _recorded(steps))
     return Adoption(
         model=printable(str(target)), task=task, classes=classes, preprocessing=steps, stated=stated
     )

@@ -18,7 +18,7 @@ from tellapart.records.findings import Audit
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import Effort
 from tellapart.records.text import printable
-from tellapart.storage import replacing
+from tellapart.storage import write_whole
 from tellapart.workflows.collecting import open_for, source_of
 from tellapart.workflows.examining import Examiner
 from tellapart.workflows.inheriting import check_groups, current_choices, settle
@@ -95,8 +95,7 @@ def audit(
                 lambda path: examiner.thumbnail(*by_path[path]) if path in by_path else None,
                 table,
             )
-            with replacing(Path(html)) as draft:
-                draft.write_bytes(page.encode())
+            write_whole(Path(html), page.encode())
 
     notes = list(prepared.notes)
     if sealed := int(prepared.split.sides.sealed.sum()):

@@ -99,5 +99,5 @@ def _search_trays(folder: Path, progress: Progress) -> TraySearch:
 
 def _some_training_photos(project: Path, run: AnyRun) -> list[Sample]:
     with open_project(project, no_progress) as opened:
-        samples = [stored.sample for stored in opened.database.samples(run.number) if stored.side == "train"]
+        samples = [stored.sample for stored in opened.database.training_samples(run.number)]
     return samples[:: -(-len(samples) // _PREDICTIONS_SHOWN)]

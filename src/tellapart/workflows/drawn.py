@@ -8,10 +8,11 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from tellapart.photos.drawing import PART_KINDS, draw_part, draw_stray, new_batch
+from tellapart.photos.encoding import encoded
 from tellapart.photos.tables import write_csv
 from tellapart.photos.trays import draw_tray
 from tellapart.records.search import BOX_COLUMNS
-from tellapart.storage import replacing
+from tellapart.storage import write_whole
 
 TRAY_BOXES, NEW_TRAY, TRAY_PROJECT = "trays/boxes.csv", "new-tray.jpg", "trays-project"
 TRAY_CROP_PX = 112
@@ -25,8 +26,7 @@ _TRAYS, _TEST_TRAYS = 16, 4
 def write_missing(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
     for name, content in files:
         if not (folder / name).exists():
-            with replacing(folder / name) as draft:
-                draft.write_bytes(content)
+            write_whole(folder / name, content)
 
 
 def part_files() -> Iterator[tuple[str, bytes]]:
@@ -65,6 +65,4 @@ def _jpeg(image: Image.Image, day: int, minute: int) -> bytes:
     exif = Image.Exif()
     exif[ExifTags.Base.Model] = "Drawn bench camera"
     exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = f"2026:03:{day:02} 09:{minute:02}:00"
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=90, exif=exif)
-    return file.getvalue()
+    return encoded(image, "JPEG", quality=90, exif=exif)

@@ -14,10 +14,10 @@ from tellapart.pages.classifier import classifier_page
 from tellapart.pages.embedding import check_fits
 from tellapart.records.exports import Expected, Export
 from tellapart.records.text import printable
-from tellapart.storage import replacing
+from tellapart.storage import write_whole
 from tellapart.wording import listed
-from tellapart.workflows.loading import load
-from tellapart.workflows.outputs import check_output
+from tellapart.workflows.loading import as_model
+from tellapart.workflows.outputs import check_output, check_page_name
 from tellapart.workflows.settings import PathLike
 
 _PICTURE, _ANSWER = "check.png", "check.json"
@@ -34,10 +34,11 @@ def export(model: PathLike | Model, *, web: PathLike | None = None, check: PathL
         )
     page, folder = (None if path is None else Path(path) for path in (web, check))
     if page:
-        _check_page(page)
+        check_output(page, page=True)
+        check_page_name(page, "--web")
     if folder:
         _check_folder(folder)
-    loaded = model if isinstance(model, Model) else load(model)
+    loaded = as_model(model)
     if page:
         _check_for_a_page(loaded)
 
@@ -51,8 +52,7 @@ def export(model: PathLike | Model, *, web: PathLike | None = None, check: PathL
         if unnoticed := expected.unnoticed():
             notes.append(f"This model gives the check picture the same answer with {listed(unnoticed)}.")
     for path, content in contents.items():
-        with replacing(path) as draft:
-            draft.write_bytes(content)
+        write_whole(path, content)
     return Export(
         web=printable(str(page)) if page else None,
         page_bytes=len(contents[page]) if page else None,
@@ -93,12 +93,6 @@ def _check_for_a_page(model: Model) -> None:
             "holds those: export another model, or use `tellapart serve`."
         )
     check_fits(len(model.file))
-
-
-def _check_page(page: Path) -> None:
-    check_output(page, page=True)
-    if page.suffix.lower() not in (".html", ".htm"):
-        raise SettingError(f"A browser would not open '{page}': give --web a name that ends in .html.")
 
 
 def _check_folder(folder: Path) -> None:

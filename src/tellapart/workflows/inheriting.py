@@ -22,7 +22,7 @@ _SHAPE_THE_MODEL = ("model", "effort", *_BELONG_TO_A_RUNG, "region", "white_leve
 
 def current_choices(project: Project | None) -> tuple[Settings, SourceOptions]:
     """Those of the project's current run, or those that the studio was started with, or the defaults."""
-    number = project and (project.chosen_number() or project.database.last_number())
+    number = project and project.current_number()
     if not project or not number:
         setup = (project and project.ledger.setup()) or Setup()
         return setup.settings, setup.options

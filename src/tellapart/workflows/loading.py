@@ -18,3 +18,7 @@ def load(model: str | os.PathLike[str]) -> Model:
 
         return ready_made_model(name)
     return Model(model_file_of(path))
+
+
+def as_model(model: str | os.PathLike[str] | Model) -> Model:
+    return model if isinstance(model, Model) else load(model)

@@ -30,7 +30,7 @@ def prepare_again(bench: Workbench, number: int) -> Prepared:
             f"Run {number} learned from boxes, and this works on whole photos only. To repeat it, or to try "
             "another model on the same pictures, run `tellapart train` on the boxes again, with --model."
         )
-    parent = database.run(run.inherited_from) if run.inherited_from else run
+    parent = database.scored_run(number)
     stored = database.samples(parent.number)
     photos = _examined(bench.surveyor(run.survey), located_now(stored, database), stored, run)
     train, test = (np.array([sample.side == side for sample in stored]) for side in ("train", "test"))
@@ -52,8 +52,7 @@ def prepare_again(bench: Workbench, number: int) -> Prepared:
 
 def fold_heads(bench: Workbench, number: int) -> FoldHeads:
     """For a stored run. Features come from the cache, and no network is trained again."""
-    database = bench.project.database
-    run = database.run(database.run(number).inherited_from or number)
+    run = bench.project.database.scored_run(number)
     return learn_again(bench, prepare_again(bench, run.number), run).heads(run)
 
 

@@ -16,7 +16,7 @@ from tellapart.project.stored import StoredAnswers, StoredRun, StoredSample
 from tellapart.records.examined import truth_of
 from tellapart.records.progress import no_progress
 from tellapart.records.runs import Answers, AnyRun
-from tellapart.storage import replacing
+from tellapart.storage import write_whole
 from tellapart.workflows.examining import Examiner
 from tellapart.workflows.held_out import FoldHeads
 from tellapart.workflows.report_maps import report_maps
@@ -61,8 +61,10 @@ def report_of(
 def rewrite_report(project: Project, number: int, cache: Cache) -> None:
     """`number` is the project's chosen run."""
     model_file = (project.folder / MODEL).read_bytes()
-    with replacing(project.folder / REPORT) as draft:
-        draft.write_bytes(report_of(project.database.stored(number), model_file, project.database, cache))
+    write_whole(
+        project.folder / REPORT,
+        report_of(project.database.stored(number), model_file, project.database, cache),
+    )
 
 
 def _experiments(stored: StoredRun, own: Entrant, database: Database) -> Experiments:

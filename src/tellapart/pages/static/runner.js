@@ -33,15 +33,6 @@ async function readPreview(file, sidePx) {
   return (await askWorker("preview", file, sidePx)).preview;
 }
 
-/** The picture on a canvas, or in an <img> that has loaded. */
-async function pictureOf(source) {
-  const bitmap = await createImageBitmap(source);
-  const canvas = new OffscreenCanvas(bitmap.width, bitmap.height);
-  canvas.getContext("2d").drawImage(bitmap, 0, 0);
-  bitmap.close();
-  return readPicture(await canvas.convertToBlob());
-}
-
 /** Moves an embedded file out of the document, a piece at a time. */
 async function takeFile(name) {
   const holder = document.querySelector(`[data-embedded="${CSS.escape(name)}"]`);

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tellapart.models.metadata import STATUSES
-from tellapart.pages.experiments import png_url
+from tellapart.pages.data_urls import png_url
 from tellapart.pages.tour.contents import Contents, Followed, Searched
 from tellapart.pages.tour.pictures import maps_url
 from tellapart.pages.tour.words import NAMES

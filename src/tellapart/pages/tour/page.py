@@ -7,6 +7,7 @@ from pathlib import PureWindowsPath
 
 from tellapart.pages import charts, crops, embedding, experiments, sentences
 from tellapart.pages.album import Album, shared_folder
+from tellapart.pages.data_urls import photo_url
 from tellapart.pages.findings import shelves
 from tellapart.pages.heatmap_words import METHODS
 from tellapart.pages.matrix import Matrix, class_matrix, fill_with_photos
@@ -58,7 +59,7 @@ def render_tour(contents: Contents, snippets: Mapping[str, Snippet]) -> str:
         say=sentences,
         experiment_words=experiments,
         pictures=pictures,
-        photo_url=crops.photo_url,
+        photo_url=photo_url,
         file_name=lambda path: PureWindowsPath(path).name,  # It takes either separator.
         methods=METHODS,
         album=album,

@@ -4,8 +4,7 @@ import numpy as np
 from PIL import Image
 
 from tellapart.explaining.overlays import overlay
-from tellapart.pages.crops import photo_url
-from tellapart.pages.experiments import png_url
+from tellapart.pages.data_urls import photo_url, png_url
 from tellapart.records.arrays import Floats, Pixels
 from tellapart.records.explanations import Heatmap
 

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from tellapart.pages.sentences import baseline
 from tellapart.pages.tour.contents import Contents, Followed, Labelled, Role, Runs, lead_of
-from tellapart.records.predictions import Prediction
 from tellapart.records.runs import AnyRun
 from tellapart.records.scores import Score
-from tellapart.wording import clipped, counted, estimate_text, percent, probability_text
+from tellapart.wording import clipped, counted, estimate_text, percent
 
 NAMES: dict[Role, str] = {
     "colours": "the vote on colours",
@@ -122,10 +121,6 @@ def scratch_against_pretrained(contents: Contents) -> str:
     )
 
 
-def sureness(answer: Prediction) -> str:
-    return probability_text(answer.probability or 0)
-
-
 def crop_changes(photo: Followed) -> str:
     crops, reference = photo.crops.grid, photo.crops.steps[0].label
     if changed := sum(crop.label != reference for crop in crops):
@@ -134,10 +129,10 @@ def crop_changes(photo: Followed) -> str:
 
 
 def commonest_mistake(score: Score) -> str:
-    mistakes = [cell for cell in score.confusion if cell.label != cell.predicted]
+    mistakes = score.mix_ups
     if not mistakes:
         return f"It made no mistake on these {counted(score.photos, 'photo')}, though it may on others."
-    worst = max(mistakes, key=lambda cell: cell.photos)
+    worst = mistakes[0]
     if len(mistakes) == 1:
         return (
             f"It got {worst.photos:,} of {counted(score.photos, 'photo')} wrong, by taking "

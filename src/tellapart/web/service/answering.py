@@ -1,12 +1,10 @@
 """From uploads to answers, by the same reader and the same functions as the commands."""
 
-import base64
 import hashlib
 import threading
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from io import BytesIO
 from typing import TypeVar
 
 import numpy as np
@@ -18,6 +16,8 @@ from tellapart.explaining.heatmaps import Explainer
 from tellapart.explaining.overlays import overlay
 from tellapart.models.model import Model
 from tellapart.models.naming import column_of
+from tellapart.pages.data_urls import jpeg_url
+from tellapart.photos.encoding import encoded
 from tellapart.records.predictions import Prediction
 from tellapart.records.progress import no_progress
 from tellapart.records.samples import Skipped
@@ -60,10 +60,7 @@ class Answerer:
         results = await self._streams.map(work, uploads, request)
         _read_and_skipped(results)
         predictions = [
-            Prediction(path=r.path, label=None, probability=None, status="unreadable", reason=r.reason)
-            if isinstance(r, Skipped)
-            else r
-            for r in results
+            Prediction.unreadable(r.path, r.reason) if isinstance(r, Skipped) else r for r in results
         ]
         return answers.Predicted(
             task=self._model.task,
@@ -80,7 +77,7 @@ class Answerer:
                 column_of(label, self._model.classes, "The parameter 'label'")  # Not --class.
             image = self._read(upload)
             heatmap, prediction = self._explaining().explain(np.asarray(image), label, path=upload.name)
-            picture = _data_url(overlay(image, heatmap)) if drawn else None
+            picture = jpeg_url(encoded(overlay(image, heatmap), "JPEG", quality=85)) if drawn else None
             return answers.ExplainedPhoto(prediction=prediction, heatmap=heatmap, overlay=picture)
 
         photos, skipped = _read_and_skipped(await self._streams.map(work, uploads, request))
@@ -138,8 +135,3 @@ def _read_and_skipped(results: Sequence[Result | Skipped]) -> tuple[list[Result]
     if len(skipped) == len(results):
         raise UnreadablePhotoError(skipped[0].path, skipped[0].reason)
     return [result for result in results if not isinstance(result, Skipped)], skipped
-
-
-def _data_url(image: Image.Image) -> str:
-    image.save(jpeg := BytesIO(), "JPEG", quality=85)
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"

@@ -5,7 +5,6 @@ import re
 from importlib.metadata import version
 from typing import Annotated, Any
 
-import msgspec
 from fastapi import APIRouter, Depends, FastAPI, File, Query, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, Response
@@ -19,7 +18,7 @@ from tellapart.models.model import Model
 from tellapart.pages.service import service_page
 from tellapart.photos.decoders import MAX_PIXELS
 from tellapart.records.text import printable
-from tellapart.web.guards import BodyLimit, LocalOnly, new_app, refusal
+from tellapart.web.guards import BodyLimit, LocalOnly, json_of, new_app, refusal
 from tellapart.web.service import answers
 from tellapart.web.service.admitting import Queue, RequireToken
 from tellapart.web.service.answering import Answerer
@@ -105,7 +104,7 @@ def _routes(answerer: Answerer) -> APIRouter:
         top: Annotated[int, Query(ge=1, description="How many of the likeliest labels to list.")] = TOP_SHOWN,
     ) -> Response:
         """Labels each photo. Beside photos that can be read, one that cannot gets the status `unreadable`."""
-        return _json(await answerer.predict(request, uploads, top))
+        return json_of(await answerer.predict(request, uploads, top))
 
     @router.post("/explain", response_model=answers.Explained, responses=refusals)
     async def explain(
@@ -117,7 +116,7 @@ def _routes(answerer: Answerer) -> APIRouter:
         overlay: Annotated[bool, Query(description="Also draw the heatmap on the photo.")] = False,
     ) -> Response:
         """Gives each photo's prediction, and a heatmap of where the model found its label."""
-        return _json(await answerer.explain(request, uploads, label, overlay))
+        return json_of(await answerer.explain(request, uploads, label, overlay))
 
     @router.post("/search", response_model=answers.Searched, responses=refusals)
     async def search(
@@ -138,12 +137,12 @@ def _routes(answerer: Answerer) -> APIRouter:
         exact: Annotated[bool, Query(description="Classify every window by itself.")] = False,
     ) -> Response:
         """Finds and counts objects in each picture."""
-        return _json(await answerer.search(request, uploads, asked_for(window, stride), exact, threshold))
+        return json_of(await answerer.search(request, uploads, asked_for(window, stride), exact, threshold))
 
     @router.get("/model", response_model=answers.Described)
     async def model() -> Response:
         """Describes the model, and the service's limits."""
-        return _json(answerer.described)
+        return json_of(answerer.described)
 
     return router
 
@@ -183,7 +182,3 @@ def _word_refusals(app: FastAPI, model: Model) -> None:
 
 def _documented(refusals: dict[int, str]) -> dict[int | str, dict[str, Any]]:
     return {status: {"model": answers.Refusal, "description": text} for status, text in refusals.items()}
-
-
-def _json(answer: object) -> Response:
-    return Response(msgspec.json.encode(answer), media_type="application/json")

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-import msgspec
 from fastapi import APIRouter, Body, Depends, Query, Request
 from starlette.responses import Response
 
 from tellapart.errors import DataError
 from tellapart.project.ledger import Asked
+from tellapart.web.guards import json_of
 from tellapart.workflows.studio import lists
 from tellapart.workflows.studio.batches import batch_view
 from tellapart.workflows.studio.browsing import browse, typed_path
@@ -36,34 +36,30 @@ class Decision:
     asked: Asked = "hand"
 
 
-def _json(record: object) -> Response:
-    return Response(msgspec.json.encode(record), media_type="application/json")
-
-
 @router.get("/state")
 def state(studio: Open) -> Response:
-    return _json(studio.state())
+    return json_of(studio.state())
 
 
 @router.get("/photos")
 def photos(studio: Open, name: str, start: Annotated[int, Query(ge=0, lt=2**31)] = 0) -> Response:
-    return _json(lists.page_of(studio.desk.standing(), name, start))
+    return json_of(lists.page_of(studio.desk.standing(), name, start))
 
 
 @router.post("/cards")
 def cards(studio: Open, ids: Annotated[list[str], Body(max_length=2000)]) -> Response:
-    return _json(lists.cards_by_id(studio.desk.standing(), ids))
+    return json_of(lists.cards_by_id(studio.desk.standing(), ids))
 
 
 @router.get("/photos/{photo_id}/look-alikes")
 def look_alikes(studio: Open, photo_id: str) -> Response:
     standing = studio.desk.standing()
-    return _json(lists.look_alikes(standing, standing.row_of(photo_id)))
+    return json_of(lists.look_alikes(standing, standing.row_of(photo_id)))
 
 
 @router.get("/questions")
 def questions(studio: Open, queue: str, held: Annotated[tuple[str, ...], Query()] = ()) -> Response:
-    return _json(questions_of(studio.desk.standing(), queue, held))
+    return json_of(questions_of(studio.desk.standing(), queue, held))
 
 
 @router.post("/decisions")
@@ -78,7 +74,7 @@ def undo(studio: Open) -> Response:
         raise DataError("There is nothing to undo.")
     catalogue = studio.desk.standing().catalogue
     ids = [catalogue.ids[row] for content in undone.contents for row in catalogue.rows_of.get(content, ())]
-    return _json({"description": undone.description, "ids": ids, "state": studio.state()})
+    return json_of({"description": undone.description, "ids": ids, "state": studio.state()})
 
 
 @router.post("/classes")
@@ -95,13 +91,13 @@ def rename_class(studio: Open, old: Annotated[str, Body()], new: Annotated[str, 
 
 @router.get("/folders")
 def folders(studio: Open, path: str = "") -> Response:
-    return _json(browse(path, studio.folder.parent))
+    return json_of(browse(path, studio.folder.parent))
 
 
 @router.get("/batches")
 def batches(studio: Open) -> Response:
     standing = studio.desk.standing()
-    return _json([batch_view(standing, batch) for batch in reversed(standing.history.batches)])
+    return json_of([batch_view(standing, batch) for batch in reversed(standing.history.batches)])
 
 
 @router.post("/batches")
@@ -126,7 +122,7 @@ def rescan(studio: Open) -> Response:
 
 @router.get("/model")
 def model(studio: Open) -> Response:
-    return _json(studio.model())
+    return json_of(studio.model())
 
 
 @router.post("/train")

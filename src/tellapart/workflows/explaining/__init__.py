@@ -17,11 +17,11 @@ from tellapart.records.framing import Recipe
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.samples import Sample
 from tellapart.records.text import printable
-from tellapart.storage import replacing
+from tellapart.storage import write_whole
 from tellapart.workflows.behind import training_behind
 from tellapart.workflows.explaining.drawing import check_png_folder, explain_each, png_paths
 from tellapart.workflows.explaining.look_alikes import TrainingPhotos
-from tellapart.workflows.loading import load
+from tellapart.workflows.loading import as_model
 from tellapart.workflows.outputs import check_output
 from tellapart.workflows.settings import PathLike
 
@@ -53,7 +53,7 @@ def explain(
         check_output(page, page=True)
     if folder:
         check_png_folder(folder)
-    model = model if isinstance(model, Model) else load(model)
+    model = as_model(model)
     column = None if label is None else column_of(label, model.classes, "--class")
     items = _listed(photos, model.metadata.framing, progress)
 
@@ -86,10 +86,7 @@ def explain(
         if page:
             pictures = [each.pictures for each in drawn[:PAGE_PHOTOS]]
             thumbnail = training.thumbnail if training else lambda path: None
-            with replacing(page) as draft:
-                draft.write_bytes(
-                    render_explanations(result, explainer.metadata, pictures, thumbnail).encode()
-                )
+            write_whole(page, render_explanations(result, explainer.metadata, pictures, thumbnail).encode())
     return result
 
 

@@ -91,7 +91,7 @@ def _explain(
     try:
         pixels = pixels_of(item, explainer.metadata.framing)
     except UnreadablePhotoError as error:
-        failed = Prediction(path=path, label=None, probability=None, status="unreadable", reason=error.reason)
+        failed = Prediction.unreadable(path, error.reason)
         return Drawn(Explanation(prediction=failed, entropy_bits=None, heatmap=None))
     traced, photo = explainer.trace(pixels, column), Image.fromarray(pixels)
     heatmap, prediction = explainer.records_of(traced, path)

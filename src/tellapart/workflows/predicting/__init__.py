@@ -12,7 +12,7 @@ from tellapart.records.experiments import Device
 from tellapart.records.jobs import Job
 from tellapart.records.predictions import Prediction, Predictions
 from tellapart.records.progress import Progress, no_progress
-from tellapart.workflows.loading import load
+from tellapart.workflows.loading import as_model
 from tellapart.workflows.predicting.job import Request, run_job
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -75,5 +75,5 @@ def load_on(model: PathLike | Model, device: Device) -> Model:
     check_device(device)
     if not isinstance(model, Model) and not ready_made_name(Path(model)):
         return Model(model_file_of(Path(model)), device)
-    loaded = model if isinstance(model, Model) else load(model)
+    loaded = as_model(model)
     return loaded if device == "auto" else Model(loaded.path, device, file=loaded.file)

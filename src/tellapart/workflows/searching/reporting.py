@@ -1,6 +1,5 @@
 """The report of a stored run on boxes, with some of its held-out pictures."""
 
-import io
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 
 from tellapart.errors import UnreadablePhotoError
 from tellapart.pages.search_report import Shown, render_search_report
+from tellapart.photos.encoding import encoded
 from tellapart.photos.reading import content_hash, decode
 from tellapart.project.database import Database
 from tellapart.project.pictures import StoredPicture
@@ -64,12 +64,11 @@ def _judged(picture: StoredPicture, classes: tuple[str, ...]) -> Shown:
 
 
 def _jpeg(picture: StoredPicture, root: Path, white_level: float | None) -> bytes | None:
-    sample, file = picture.sample(root), io.BytesIO()
+    sample = picture.sample(root)
     try:
         if content_hash(sample) != picture.content:
             return None
         image = decode(sample, min_side_px=_LONG_SIDE_PX, white_level=white_level).image
     except UnreadablePhotoError:
         return None
-    shrunk(image, _LONG_SIDE_PX).save(file, "JPEG", quality=80)
-    return file.getvalue()
+    return encoded(shrunk(image, _LONG_SIDE_PX), "JPEG", quality=80)

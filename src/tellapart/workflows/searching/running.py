@@ -11,7 +11,7 @@ from tellapart.records.progress import Progress, no_progress
 from tellapart.records.search import Search
 from tellapart.searching.searcher import Searcher
 from tellapart.searching.windows import Asked
-from tellapart.workflows.loading import load
+from tellapart.workflows.loading import as_model
 from tellapart.workflows.searching.hunting import Hunt
 from tellapart.workflows.settings import PathLike
 
@@ -36,7 +36,7 @@ def search(
     `window` is a side in pixels, a (width, height), or a list of those. The other options are those
     of `tellapart search`. A file that cannot be read is in `skipped`.
     """
-    loaded = model if isinstance(model, Model) else load(model)
+    loaded = as_model(model)
     hunt = plan_search(
         loaded, pictures, asked_for(window, stride), exact=exact, threshold=threshold, progress=progress
     )

@@ -20,7 +20,7 @@ _ABOUT_WHOLE_PICTURES = ("unreadable", "leak", "duplicate")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Split:
+class SplitPictures:
     whole: Prepared
     every: Boxed
     """The pictures of both sides."""
@@ -48,7 +48,7 @@ class Split:
 
 def split_pictures(
     bench: Workbench, photo_set: PhotoSet, settings: Settings, decisions: Path | None
-) -> Split:
+) -> SplitPictures:
     if not photo_set.names:
         raise DataError(f"No picture in '{photo_set.root}' has a box, so there is nothing to find: add some.")
     whole = bench.prepare(photo_set, settings, decisions)
@@ -74,4 +74,4 @@ def split_pictures(
         notes=(*photo_set.notes, *doubts, *whole.split.notes, *whole.grouping.notes, *too_few),
         known_findings=tuple(one for one in whole.findings(None) if one.kind in _ABOUT_WHOLE_PICTURES),
     )
-    return Split(whole=whole, every=every, training=every.subset(trains), test=every.subset(~trains))
+    return SplitPictures(whole=whole, every=every, training=every.subset(trains), test=every.subset(~trains))

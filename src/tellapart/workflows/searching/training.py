@@ -28,7 +28,7 @@ from tellapart.workflows.recording import Recorder
 from tellapart.workflows.searching.crops import Crop, crops_of, prepare_crops
 from tellapart.workflows.searching.evaluating import refuse_report_by
 from tellapart.workflows.searching.pictures import Boxed
-from tellapart.workflows.searching.splitting import Split, split_pictures
+from tellapart.workflows.searching.splitting import SplitPictures, split_pictures
 from tellapart.workflows.searching.tiling import TileLearner
 from tellapart.workflows.searching.trying import alarms_of, held_out_search
 from tellapart.workflows.settings import catch_columns
@@ -73,7 +73,7 @@ def train_on_boxes(
 class _Lesson:
     bench: Workbench
     settings: Settings
-    split: Split
+    split: SplitPictures
     search: SearchSettings
 
     def fast(self) -> tuple[Recorder, Ints, list[Detections]]:

@@ -50,8 +50,7 @@ class Check:
         if not self.wrong:
             return None
         # Each was drawn from the batch by itself, so for this batch's own rate their groups do not matter.
-        alone = np.arange(len(self.wrong))
-        return rate(np.array(self.wrong), Dependence(groups=alone, known=alone, cross_validated=False))
+        return rate(np.array(self.wrong), Dependence.none(len(self.wrong)))
 
 
 def batch_numbered(standing: Standing, number: int | str) -> Batch:

@@ -10,6 +10,7 @@ import numpy as np
 
 from tellapart.auditing.verdicts import NO_TAGS
 from tellapart.errors import UnreadablePhotoError
+from tellapart.photos.encoding import encoded
 from tellapart.photos.folder_names import folder_names
 from tellapart.photos.names import name_key
 from tellapart.photos.reading import decode
@@ -93,9 +94,7 @@ def _bytes_of(photo: Photo) -> bytes | None:
         if photo.sample.row is None:
             data = photo.sample.file.read_bytes()
             return data if hashlib.sha256(data).hexdigest() == photo.content else None
-        file = io.BytesIO()
-        decode(photo.sample, min_side_px=None, white_level=None).image.save(file, "PNG")
-        return file.getvalue()
+        return encoded(decode(photo.sample, min_side_px=None, white_level=None).image, "PNG")
     except (OSError, UnreadablePhotoError):
         return None
 

@@ -1,6 +1,5 @@
 """A photo as a browser can show it: small, large, whole, or under its heatmap."""
 
-import io
 import threading
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -13,6 +12,7 @@ from tellapart.explaining.overlays import overlay
 from tellapart.models.inputs import pixels_of
 from tellapart.networks.cache import Cache
 from tellapart.networks.extractor import Extractor
+from tellapart.photos.encoding import encoded
 from tellapart.photos.reading import content_hash, decode
 from tellapart.records.progress import no_progress
 from tellapart.workflows.examining import Examiner
@@ -46,7 +46,7 @@ class Pictures:
             # Another picture may have taken its name, and must not be given its label.
             elif content_hash(photo.sample) == photo.content:
                 if size == "heatmap":
-                    return _encoded(self._heatmap(standing, row, photo))
+                    return _jpeg(self._heatmap(standing, row, photo))
                 return self._scaled(photo, size, recipe.white_level)
         except UnreadablePhotoError:
             pass
@@ -57,7 +57,7 @@ class Pictures:
         with self._decoding:
             image = decode(photo.sample, min_side_px=side_px, white_level=white_level).image
             image.thumbnail((side_px, side_px))
-            return _encoded(image)
+            return _jpeg(image)
 
     def _heatmap(self, standing: Standing, row: int, photo: Photo) -> Image.Image:
         if standing.history.sealed[row]:
@@ -71,7 +71,5 @@ class Pictures:
             return overlay(Image.fromarray(pixels), self._explainer[1].explain(pixels)[0])
 
 
-def _encoded(image: Image.Image) -> bytes:
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=92, subsampling=0)
-    return file.getvalue()
+def _jpeg(image: Image.Image) -> bytes:
+    return encoded(image, "JPEG", quality=92, subsampling=0)

@@ -14,7 +14,7 @@ from tellapart.project.ledger import renamed, renaming
 from tellapart.records.arrays import Mask
 from tellapart.records.runs import AnyRun
 from tellapart.records.text import printable
-from tellapart.storage import explaining_failure, replacing
+from tellapart.storage import explaining_failure, write_whole
 from tellapart.wording import counted
 from tellapart.workflows.collecting import fair_contents, labelled_set, setup_of
 from tellapart.workflows.inheriting import current_choices
@@ -53,8 +53,7 @@ def retrain(bench: Workbench, catalogue: Catalogue, wishes: Wishes) -> Recorded:
 def write_report(bench: Workbench, recorded: Recorded) -> None:
     project = bench.project
     page = report_of(recorded.stored, recorded.model_file, project.database, bench.cache, recorded.heads)
-    with replacing(project.folder / REPORT) as draft:
-        draft.write_bytes(page)
+    write_whole(project.folder / REPORT, page)
 
 
 def obstacle(standing: Standing) -> str | None:

@@ -20,7 +20,7 @@ from tellapart.pages.tour.contents import Role, Runs, lead_of
 from tellapart.records.arrays import FeatureRows, Floats, Ints, Mask
 from tellapart.records.examined import Examined
 from tellapart.records.runs import AnyRun
-from tellapart.storage import replacing
+from tellapart.storage import write_whole
 from tellapart.workflows.examining import Examiner, identify
 from tellapart.workflows.held_out import FoldHeads
 from tellapart.workflows.preparing import Prepared
@@ -120,6 +120,5 @@ def _features(bench: Workbench, run: AnyRun, photos: Examined) -> FeatureRows:
 def _kept(file: bytes, folder: Path, run: AnyRun) -> Model:
     """The page's code samples load these, and so print the page's own numbers."""
     path = folder / f"{run.settings.model}.onnx"
-    with replacing(path) as draft:
-        draft.write_bytes(file)
+    write_whole(path, file)
     return Model(path, file=file)

@@ -11,13 +11,13 @@ from tellapart.models.inputs import pixels_of
 from tellapart.networks.runtime import in_streams
 from tellapart.pages.tour.contents import Anatomy, Followed, Labelled, Role, Runs, lead_of
 from tellapart.records.arrays import Floats, Ints
+from tellapart.records.crops import DEFAULT_CROP_SIZE, DEFAULT_FOCUS_X
 from tellapart.records.progress import Progress
 from tellapart.workflows.loading import load
 from tellapart.workflows.touring.casting import Cast
 from tellapart.workflows.touring.inside import Convolutions, Probe, main_directions
 
 IMAGENET = "imagenet/mobilenetv2"
-FOCUS_X, CROP_SIZE = 60, 40
 _NEIGHBOURS = 5
 _LONGEST_SIDE_PX = 1200
 
@@ -49,7 +49,9 @@ class _Follower:
         pixels = {role: pixels_of(sample, model.metadata.framing) for role, model in cast.models.items()}
         framed, feature_map, logits = self._probe.read(pixels[self._lead])
         photo, truth = open_photo(sample, pretrained.metadata), pretrained.classes.index(sample.labels[0])
-        crops = crop_photo(pretrained, photo, focus_x=FOCUS_X, crop_size=CROP_SIZE, truth=truth)
+        crops = crop_photo(
+            pretrained, photo, focus_x=DEFAULT_FOCUS_X, crop_size=DEFAULT_CROP_SIZE, truth=truth
+        )
         image = photo.image.copy()
         image.thumbnail((_LONGEST_SIDE_PX, _LONGEST_SIDE_PX), Image.Resampling.BICUBIC)
         blue, green = cast.colours[row].tolist()

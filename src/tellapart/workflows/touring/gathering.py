@@ -62,7 +62,7 @@ def gather(
     notes: Sequence[str],
 ) -> Contents:
     database, linear, scratch = bench.project.database, runs["linear"], runs.get("scratch")
-    training = [stored for stored in database.samples(own.number) if stored.side == "train"]
+    training = database.training_samples(own.number)
     followed, anatomies = follow(cast, runs, bench.progress)
     portable, runtime_notes = _portable(cast, list(anatomies))
     compared = {run.number: run for run in (own, *(runs[role] for role in anatomies))}

@@ -22,7 +22,7 @@ from tellapart.records.experiments import Device
 from tellapart.records.progress import Progress
 from tellapart.records.runs import Settings
 from tellapart.records.samples import PhotoSet, Sample, SourceOptions
-from tellapart.storage import replacing
+from tellapart.storage import write_whole
 from tellapart.wording import source_name
 from tellapart.workflows.collecting import keep_source
 from tellapart.workflows.examining import identify
@@ -131,8 +131,7 @@ def _photo_folders(material: Material) -> set[Path]:
 
 
 def _mark(folder: Path, identity: str, state: str) -> None:
-    with replacing(folder / _MARKER) as draft:
-        draft.write_text(f"{identity} {state}", encoding="ascii")
+    write_whole(folder / _MARKER, f"{identity} {state}".encode())
 
 
 def _mark_of(folder: Path) -> tuple[str, str]:
