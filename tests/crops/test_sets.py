@@ -107,11 +107,12 @@ def test_one_photo_is_told_to_be_sealed_or_learned(memoriser, new_photos):
     assert tellapart.crops(project, new_photos / "circle/0.png").notes == ()
 
 
-def test_a_table_of_boxes_is_refused_as_such(colours, tmp_path):
+def test_a_model_of_whole_photos_passes_over_a_tables_boxes(colours, tmp_path):
     rows = [f"{file},red,10,10,40,40" for file in sorted(colours[1].glob("red/*"))]
     (tmp_path / "boxes.csv").write_text("\n".join(["path,label,xmin,ymin,xmax,ymax", *rows]))
-    with pytest.raises(DataError, match="has boxes"):
-        tellapart.crops(colours[0], tmp_path / "boxes.csv")
+    result = tellapart.crops(colours[0], tmp_path / "boxes.csv", sample=2)
+    assert (result.photos, result.available) == (2, len(rows))
+    assert "each row labels a whole photo" in result.notes[0]
 
 
 def test_new_photos_get_the_projects_own_model(trained, new_photos):

@@ -13,12 +13,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 import httpx
+import pytest
 from shapes import SIZE, located, stored, train
 from studio.using import shape_of
 
 import tellapart
+from tellapart.errors import SettingError
 from tellapart.project.folder import open_project
 from tellapart.records.progress import no_progress
+from tellapart.workflows.studio.intake import Offer, Wishes
+from tellapart.workflows.studio.session import Studio
 
 
 def labels_of(studio, name="all"):
@@ -201,6 +205,26 @@ def test_tags_from_nothing(start, pile, tmp_path):
     assert (model.task, model.classes) == ("tags", ("corners", "four"))
     (tmp_path / "labels.csv").write_bytes(studio.fetch("/downloads/labels").content)
     assert tellapart.audit(tmp_path / "labels.csv", project=studio.folder).photos == 80
+
+
+def test_tags_are_refused_where_the_photos_have_classes(fresh, trained, photos, start, tmp_path):
+    fresh.label(fresh.cards()[:1])
+    for project in (fresh.folder, trained[0]):
+        with pytest.raises(SettingError, match="--tags"):
+            start(project, tags=True)
+    with Studio(tmp_path / "new", Offer(photos, labelled=True), Wishes(tags=True)) as studio:
+        studio.jobs.wait()
+        assert "--tags" in studio.jobs.latest.error
+
+
+def test_a_failed_start_is_told_in_the_terminal_too(tmp_path):
+    (tmp_path / "empty").mkdir()
+    command = [sys.executable, "-m", "tellapart", "studio", "project", "--photos", "empty", "--no-browser"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server:
+        told = server.stderr.readline() + server.stderr.readline()
+        server.kill()
+    assert "Error: " in told
+    assert "empty" in told
 
 
 def test_a_project_from_before_the_studio_opens_with_its_table_and_its_own_rung(

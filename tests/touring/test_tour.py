@@ -23,6 +23,7 @@ from tellapart.records.samples import SourceOptions
 from tellapart.workflows.opening import opened_answers
 from tellapart.workflows.repeating import fold_heads
 from tellapart.workflows.touring import casting, gathering, placing, rungs, searching
+from tellapart.workflows.touring.guiding import Guide
 from tellapart.workflows.workbench import Workbench
 
 
@@ -151,6 +152,16 @@ def test_a_tour_that_was_stopped_takes_up_its_own_folder_again(new_photos, tmp_p
         with pytest.raises(KeyboardInterrupt):
             tellapart.tour(photos, tmp_path / "tour.html", progress=stop, announce=(announced := []).append)
         assert "photos-tour-project'" in announced[0]
+
+
+def test_a_table_with_boxes_is_toured_as_whole_photos_on_request(new_photos, tmp_path, monkeypatch):
+    rows = [f"{file},{file.parent.name},10,10,40,40" for file in sorted(new_photos.glob("*/*"))]
+    (table := tmp_path / "labels.csv").write_text("\n".join(["path,label,xmin,ymin,xmax,ymax", *rows]))
+    with pytest.raises(DataError, match="give --no-boxes"):
+        tellapart.tour(table, tmp_path / "tour.html")
+    monkeypatch.setattr(Guide, "write", lambda guide, project: project)
+    project = tellapart.tour(table, tmp_path / "tour.html", boxes=False)
+    assert (tellapart.load(project).task, len(stored(project, "side"))) == ("classes", len(rows))
 
 
 def test_its_project_is_never_among_the_photos(new_photos):

@@ -9,7 +9,7 @@ def compare(
     project: options.ProjectPath,
     model: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Add only this model, not the whole ladder. Can be repeated."),
+        Option(metavar="NAME", help="Add only this model, and not every model. Can be repeated."),
     ] = None,
     splits: Annotated[
         int | None, Option(metavar="N", help="Also train and score each model on N different splits.")
@@ -17,7 +17,7 @@ def compare(
     device: options.Device = "auto",
     json: options.Json = False,
 ) -> None:
-    """Run the ladder of models on a project's photos, and say which differences are real."""
+    """Try other models, and say which differences are real."""
     from tellapart.cli import terminal
     from tellapart.cli.showing_experiments import show_comparison
     from tellapart.workflows.comparing import compare

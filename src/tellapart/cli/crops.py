@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, echo
+from typer import Argument, Option
 
 from tellapart.cli import options
 
@@ -12,14 +12,17 @@ def crops(
     truth: Annotated[str | None, Option(metavar="LABEL", help="What the photo really shows.")] = None,
     focus_x: Annotated[
         float | None,
-        Option(metavar="PERCENT", help="Where step 3 centres the square, across the width. [default: 60]"),
+        Option(metavar="PERCENT", help="For one photo, the crop's centre across the width. [default: 60]"),
     ] = None,
     crop_size: Annotated[
         float | None,
-        Option(metavar="PERCENT", help="The side of step 2's square, of the height. [default: 40]"),
+        Option(metavar="PERCENT", help="For one photo, the crop's side, of the height. [default: 40]"),
     ] = None,
-    photos: Annotated[
-        str | None, Option(metavar="N|all", help="How many photos of a set to try. [default: 100]")
+    sample: Annotated[
+        str | None,
+        Option(
+            "--sample", "--photos", metavar="N|all", help="How many photos of a set to try. [default: 100]"
+        ),
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="Draws the sample, and the covered parts.")] = 0,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write a page that shows the crops.")] = None,
@@ -30,7 +33,7 @@ def crops(
     tag_column: options.TagColumn = None,
     json: options.Json = False,
 ) -> None:
-    """See whether a different framing changes the answer, for one photo or a labelled set."""
+    """See whether another crop of a photo changes the answer."""
     from tellapart.cli import terminal
     from tellapart.cli.showing_crops import show_photo_crops, show_set_crops
     from tellapart.records.crops import PhotoCrops
@@ -43,7 +46,7 @@ def crops(
             truth=truth,
             focus_x=focus_x,
             crop_size=crop_size,
-            photos=photos,
+            sample=sample,
             seed=seed,
             html=html,
             group_by=group_by,
@@ -51,7 +54,7 @@ def crops(
             label_column=label_column,
             path_column=path_column,
             tag_column=tag_column,
-            announce=lambda sentence: echo(sentence, err=True),
+            announce=terminal.warn,
             progress=progress,
         )
     if json:

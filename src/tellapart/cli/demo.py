@@ -11,19 +11,19 @@ def demo(
     photos: Annotated[Path | None, Option(metavar="SOURCE", help="Use your own labelled photos.")] = None,
     json: options.Json = False,
 ) -> None:
-    """Draw some factory parts, train on them, predict, search a tray, and make a tour."""
+    """Train, predict and search, on drawn factory parts."""
     from tellapart.cli import terminal
     from tellapart.cli.showing_predictions import show_predictions
     from tellapart.cli.showing_runs import run_json, show_run
     from tellapart.cli.showing_searches import search_json, show_search
-    from tellapart.cli.showing_tours import announce, show_tour
+    from tellapart.cli.showing_tours import show_tour
     from tellapart.pages import search_words
     from tellapart.project.layout import REPORT
     from tellapart.workflows.demonstrating import demo
     from tellapart.workflows.drawn import TRAY_CROP_PX
 
     with terminal.showing_progress() as progress:
-        result = demo(out, photos=photos, announce=announce, progress=progress)
+        result = demo(out, photos=photos, announce=terminal.warn, progress=progress)
     if json:
         answers = {
             "predictions": list(result.predictions),

@@ -18,7 +18,7 @@ def evaluate(
     csv: options.Csv = None,
     json: options.Json = False,
 ) -> None:
-    """Score a model on any labelled photos, or boxes, that it did not learn from."""
+    """Score a model on labelled photos that it did not learn from."""
     from tellapart.cli import terminal
     from tellapart.cli.showing_predictions import check_csv, show_mistakes, write_predictions
     from tellapart.cli.showing_scores import flat_json, show_caveats, show_score

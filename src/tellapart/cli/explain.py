@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from tellapart.cli import options
 from tellapart.errors import SettingError
@@ -14,7 +14,7 @@ _LISTED_AT_MOST = 20
 
 def explain(
     model: options.ModelPath,
-    photos: Annotated[list[Path], Argument(help="Photos, and folders of them.")],
+    photos: options.Photos,
     label: Annotated[
         str | None,
         Option("--class", metavar="LABEL", help="Map this class or tag, and not each photo's likeliest."),
@@ -28,7 +28,7 @@ def explain(
     ] = None,
     json: options.Json = False,
 ) -> None:
-    """Show where the model looked, and which training photos are most like these."""
+    """Show where a model looked, and similar training photos."""
     from tellapart.cli import terminal
     from tellapart.cli.showing_predictions import show_predictions
     from tellapart.pages.heatmap_words import METHODS

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option, echo
+from typer import Option
 
 from tellapart.cli import options
 
@@ -27,10 +27,7 @@ def fetch(
     from tellapart.cli import terminal
     from tellapart.workflows.fetching import fetch
 
-    def warn(sentence: str) -> None:
-        echo(terminal.inert(sentence), err=True)
-
-    paths = [str(path) for path in fetch(to, effort=effort, model=model, warn=warn)]
+    paths = [str(path) for path in fetch(to, effort=effort, model=model, warn=terminal.warn)]
     if json:
         terminal.print_json({"weights": paths})
         return

@@ -10,12 +10,13 @@ from tellapart.errors import SettingError
 Window = Annotated[
     list[str] | None,
     Option(
-        metavar="N",
+        metavar="PX",
         help="A window's side in pixels, or WIDTHxHEIGHT. Can be repeated. [default: the model's sizes]",
     ),
 ]
 Stride = Annotated[
-    int | None, Option(metavar="N", help="Pixels from one window to the next. [default: a third of a window]")
+    int | None,
+    Option(metavar="PX", help="Pixels from one window to the next. [default: a third of a window]"),
 ]
 Exact = Annotated[bool, Option("--exact", help="Classify every window's crop by itself. Far slower.")]
 

@@ -10,6 +10,10 @@ from tellapart.records.findings import Audit, Finding
 
 _FINDINGS_SHOWN = 8
 _PATHS_SHOWN = 3
+_BEFORE_SEALING = (
+    "If you are sure that a label is wrong, change it in the source. Decisions do not reach the photos that "
+    "get sealed for the test, so a wrong label there would count as the model's mistake."
+)
 
 
 def show_audit(audit: Audit, html: Path | None, project: Path | None) -> None:
@@ -25,10 +29,9 @@ def show_audit(audit: Audit, html: Path | None, project: Path | None) -> None:
         f"Look at the photos in {html}." if html else "To see the photos side by side, add --html audit.html."
     ]
     if audit.findings:
-        terminal.section(
-            "What to do next", [*steps, f"In {audit.decisions}, decide on keep, exclude or the right label."]
-        )
-        source, out, table = map(terminal.argument, (audit.source, project or "DIR", audit.decisions))
+        steps.append(f"In {audit.decisions}, decide on keep, exclude or the right label.")
+        terminal.section("What to do next", steps if project else [*steps, _BEFORE_SEALING])
+        source, out, table = map(terminal.argument, (audit.source, project or "project", audit.decisions))
         terminal.commands("Then", [f"tellapart train {source} --out {out} --corrections {table}"])
 
 

@@ -1,14 +1,8 @@
 """A tour that was written, in the terminal."""
 
-from typer import echo
-
 from tellapart.cli import terminal
 from tellapart.records.tour import Tour
 from tellapart.wording import counted, listed
-
-
-def announce(sentence: str) -> None:
-    echo(terminal.inert(sentence), err=True)
 
 
 def show_tour(tour: Tour) -> None:

@@ -38,6 +38,11 @@ def say(text: str = "", style: str = "") -> None:
     console.print(Text(inert(text), style), soft_wrap=not console.is_terminal)
 
 
+def warn(sentence: str) -> None:
+    """On stderr, so that it is never a part of the result."""
+    print(inert(sentence), file=sys.stderr)
+
+
 def commands(title: str, lines: Sequence[str]) -> None:
     """Never wrapped by us, so that they can be pasted."""
     say(f"\n{title}", "bold")

@@ -1,13 +1,8 @@
-from pathlib import Path
-from typing import Annotated
-
-from typer import Argument
-
 from tellapart.cli import options
 
 
 def test(
-    project: Annotated[Path, Argument(help="A project folder.")],
+    project: options.ProjectPath,
     report_by: options.ReportBy = None,
     json: options.Json = False,
 ) -> None:

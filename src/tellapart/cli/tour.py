@@ -9,9 +9,10 @@ from tellapart.cli import options
 def tour(
     source: Annotated[Path, Argument(help="A project folder, or labelled photos.")],
     out: Annotated[Path, Option(metavar="FILE", help="The page to write.")] = Path("tour.html"),
-    classes: Annotated[
-        list[str] | None, Option(metavar="A,B", help="Use only these classes of a set.")
-    ] = None,
+    classes: options.Classes = None,
+    no_boxes: Annotated[
+        bool, Option("--no-boxes", help="Pass over a table's boxes, and follow its whole photos.")
+    ] = False,
     group_by: options.GroupBy = None,
     root: options.Root = None,
     label_column: options.LabelColumn = None,
@@ -19,9 +20,9 @@ def tour(
     device: options.Device = "auto",
     json: options.Json = False,
 ) -> None:
-    """Write a page that teaches how classifiers work, with your own photos and models."""
+    """Write a lesson on classifiers, made from your own photos."""
     from tellapart.cli import terminal
-    from tellapart.cli.showing_tours import announce, show_tour
+    from tellapart.cli.showing_tours import show_tour
     from tellapart.workflows.touring import tour
 
     with terminal.showing_progress() as progress:
@@ -29,12 +30,13 @@ def tour(
             source,
             out,
             classes=classes,
+            boxes=False if no_boxes else None,
             group_by=group_by,
             root=root,
             label_column=label_column,
             path_column=path_column,
             device=device,
-            announce=announce,
+            announce=terminal.warn,
             progress=progress,
         )
     if json:

@@ -31,10 +31,7 @@ def train(
         ),
     ] = None,
     device: options.Device = "auto",
-    test_fraction: Annotated[
-        float | None,
-        Option(metavar="F", help="The share of photos to seal for `tellapart test`. [default: 0.2]"),
-    ] = None,
+    test_fraction: options.TestFraction = None,
     group_by: options.GroupBy = None,
     report_by: options.ReportBy = None,
     accept_at: Annotated[
@@ -58,13 +55,7 @@ def train(
         Literal["stretch", "pad", "crop"] | None,
         Option(help="How a photo becomes a square. [default: stretch]"),
     ] = None,
-    size: Annotated[
-        int | None,
-        Option(
-            metavar="PX",
-            help="The square's side; for dinov2, a multiple of 14. [default: 224; 168 if quick]",
-        ),
-    ] = None,
+    size: options.Size = None,
     region: Annotated[
         str | None,
         Option(
@@ -73,10 +64,7 @@ def train(
         ),
     ] = None,
     white_level: options.WhiteLevel = None,
-    classes: Annotated[
-        list[str] | None,
-        Option(metavar="A,B", help="Learn only these labels. The others' boxes become background."),
-    ] = None,
+    classes: options.Classes = None,
     boxes: Annotated[
         bool | None,
         Option(
@@ -99,7 +87,7 @@ def train(
     ray: Ray = None,
     json: options.Json = False,
 ) -> None:
-    """Train a classifier on labelled photos, score it, and write a report."""
+    """Train a classifier, score it, and write a report."""
     from tellapart.cli import terminal
     from tellapart.cli.showing_runs import run_json, show_run
     from tellapart.workflows import training

@@ -89,8 +89,8 @@ def _audit_step(findings: Sequence[Finding], decisions: str | None) -> list[str]
     if all(kind in NOTHING_TO_DECIDE for kind in kinds):
         return [f"{findings_sentence(findings)} The report's audit says what to do."]
     return [
-        f"{findings_sentence(findings)} Look at the findings, fill in `{decisions or 'decisions.csv'}`, "
-        "and pass it to `tellapart train --corrections`."
+        f"{findings_sentence(findings)} Look at the findings, fill in the project's "
+        f"`{decisions or 'decisions.csv'}`, and pass it to `tellapart train --corrections`."
     ]
 
 

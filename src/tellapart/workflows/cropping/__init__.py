@@ -38,6 +38,7 @@ def crops(
     truth: str | None = None,
     focus_x: float | None = None,
     crop_size: float | None = None,
+    sample: int | str | None = None,
     photos: int | str | None = None,
     seed: int = 0,
     html: PathLike | None = None,
@@ -51,9 +52,11 @@ def crops(
 ) -> PhotoCrops | SetCrops:
     """Run the crop experiment on one photo, or on a labelled set. `html` is a page to write.
 
-    `truth`, `focus_x` (60) and `crop_size` (40) are for one photo. Of a set, a class-balanced sample
-    of `photos` (100, or "all") is tried, and `announce` is first told how much work that is.
+    `truth`, `focus_x` (60) and `crop_size` (40) are for one photo. Of a set, a class-balanced `sample`
+    (100, or "all") is tried, and `announce` is first told how much work that is. `photos` is another name
+    for `sample`.
     """
+    sample = photos if sample is None else sample
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     if path and not os.path.lexists(path):
         raise DataError(f"There is no photo, folder or table '{path}': check the path.")
@@ -66,14 +69,14 @@ def crops(
         from tellapart.workflows.cropping.sets import crop_set  # One photo needs none of its statistics.
 
         _refuse(for_a_photo, f"is for one photo, and '{path}' is a labelled set")
-        count, options = _count(photos), source_options(root, label_column, path_column, tag_column)
+        count, options = _count(sample), source_options(root, label_column, path_column, tag_column)
         check_settings(Settings(seed=seed))
         result, page = crop_set(
             _loaded(model), path, options, names(group_by), count, seed, announce, progress
         )
     else:
         _refuse(
-            table | {"photos": photos, "group_by": group_by}, "is for a labelled set, and this is one photo"
+            table | {"sample": sample, "group_by": group_by}, "is for a labelled set, and this is one photo"
         )
         focus_x, crop_size = (
             _FOCUS_X if focus_x is None else focus_x,
@@ -140,5 +143,5 @@ def _count(photos: int | str | None) -> int:
         return sys.maxsize
     text = str(_PHOTOS if photos is None else photos)
     if not (text.isdecimal() and len(text) < 10 and int(text) > 0):
-        raise SettingError(f"--photos is '{photos}': give a whole number from 1, or all.")
+        raise SettingError(f"--sample is '{photos}': give a whole number from 1, or all.")
     return int(text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def crop_set(
     progress: Progress,
 ) -> tuple[SetCrops, Callable[[], str]]:
     """The result, and what renders its page."""
-    photo_set = open_source(source, options, progress)
+    photo_set = open_source(source, replace(options, boxes=bool(model.metadata.search)), progress)
     if photo_set.has_boxes:
         raise DataError(
             f"'{source}' has boxes, and `crops` needs a label for each whole photo: give class folders or "
@@ -67,7 +68,7 @@ def crop_set(
         kind = "class-balanced" if model.task == "classes" else "random"
         notes.append(
             f"This is a {kind} sample of {count:,} of {len(candidates):,} photos. "
-            "--photos N or --photos all tries more."
+            "--sample N or --sample all tries more."
         )
     if trials:
         announce(

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tellapart.auditing.copies import find_copies
-from tellapart.errors import DataError, ProjectError, TellapartError
+from tellapart.errors import DataError, ProjectError, SettingError, TellapartError
 from tellapart.models.recipes import survey_recipe
 from tellapart.photos.names import name_key
 from tellapart.photos.sources import find_photos, open_source
@@ -22,7 +22,7 @@ from tellapart.project.sides import assign_sides
 from tellapart.records.examined import Examined
 from tellapart.records.progress import Progress
 from tellapart.records.runs import Settings
-from tellapart.records.samples import PhotoSet, Side, Skipped, SourceOptions
+from tellapart.records.samples import PhotoSet, Side, Skipped, SourceOptions, Task
 from tellapart.wording import counted
 from tellapart.workflows.collecting import Holdings, find_holdings, setup_of
 from tellapart.workflows.inheriting import current_choices, settle
@@ -45,6 +45,13 @@ class Wishes:
         check_settings(settings)
         return settings
 
+    def check_task(self, task: Task) -> None:
+        if self.tags and task != "tags":
+            raise SettingError(
+                "--tags is for photos with no class yet, and these have one each. Leave it out, or start a "
+                "new project with --tags and --unlabelled."
+            )
+
 
 @dataclass(frozen=True)
 class Offer:
@@ -60,8 +67,9 @@ def take_stock(bench: Workbench, wishes: Wishes, offer: Offer | None, before: Ca
     project, progress = bench.project, bench.progress
     setup, source, notices = _source(project, offer, progress)
     settings = wishes.settled(current_choices(project)[0])
-    begun = project.ledger.labels() or project.database.last_number()
-    task = source.task if source else "tags" if wishes.tags and not begun else setup.task
+    task = task_of(project, source, wishes)
+    if before is None:  # Later, `train` may give an open studio's project another source.
+        wishes.check_task(task)
     setup = replace(setup, settings=settings, task=task)
 
     offered = offer.path if offer and not _is_source(offer, setup) else None
@@ -84,6 +92,14 @@ def take_stock(bench: Workbench, wishes: Wishes, offer: Offer | None, before: Ca
     project.database.commit()
     progress("Arranging the photos", 0, None)
     return catalogue_of(project, holdings, examined, task, (*notices, *_skipped_notice(holdings, unreadable)))
+
+
+def task_of(project: Project, source: PhotoSet | None, wishes: Wishes) -> Task:
+    if source:
+        return source.task
+    setup = setup_of(project)
+    begun = setup.source or project.ledger.labels() or project.database.last_number()
+    return "tags" if wishes.tags and not begun else setup.task
 
 
 def _source(

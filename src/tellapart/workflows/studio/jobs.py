@@ -16,8 +16,9 @@ class _Cancelled(BaseException):
 
 
 class Jobs:
-    def __init__(self) -> None:
+    def __init__(self, warn: Callable[[str], None]) -> None:
         self.latest: JobView | None = None
+        self._warn = warn
         self._starting = threading.Lock()
         self._cancelled = threading.Event()
         self._thread: threading.Thread | None = None
@@ -58,6 +59,7 @@ class Jobs:
             ended = replace(ended, cancelled=True)
         except (TellapartError, OSError) as error:
             ended = replace(ended, error=printable(str(error)))
+            self._warn(f"Error: {ended.error}")
         except Exception:
             logging.getLogger(__name__).exception("The studio's work failed.")
             ended = replace(ended, error="Something went wrong: the terminal that runs the studio says what.")

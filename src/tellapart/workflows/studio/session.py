@@ -18,12 +18,13 @@ from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import Settings
 from tellapart.records.text import printable
 from tellapart.workflows import opening
+from tellapart.workflows.inheriting import current_choices
 from tellapart.workflows.reporting import rewrite_report
 from tellapart.workflows.studio import deciding
 from tellapart.workflows.studio.batches import batch_numbered
 from tellapart.workflows.studio.catalogue import Catalogue
 from tellapart.workflows.studio.desk import Desk
-from tellapart.workflows.studio.intake import Offer, Wishes, take_stock
+from tellapart.workflows.studio.intake import Offer, Wishes, take_stock, task_of
 from tellapart.workflows.studio.jobs import Jobs
 from tellapart.workflows.studio.lists import open_counts
 from tellapart.workflows.studio.pictures import Pictures
@@ -38,16 +39,24 @@ _HEAD_START_S = 0.8
 
 
 class Studio:
-    """Starts reading the photos at once. Only its jobs take the project's lock, each while it runs."""
+    """Starts reading the photos at once. Only its jobs take the project's lock, each while it runs.
 
-    def __init__(self, folder: Path, offer: Offer | None = None, wishes: Wishes | None = None) -> None:
+    `warn` is told why a job failed, for whoever is not looking at the page.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        offer: Offer | None = None,
+        wishes: Wishes | None = None,
+        warn: Callable[[str], None] = lambda sentence: None,
+    ) -> None:
         self.folder, self._wishes = folder.absolute(), wishes or Wishes()
         _check_start(folder, offer)
-        if not is_project(folder):
-            self._wishes.settled(Settings())
+        _check_wishes(folder, self._wishes)
         self._resources = ExitStack()
         self.pictures = Pictures(self.folder, self._resources.enter_context(Cache()))
-        self.desk, self.jobs = Desk(self.folder), Jobs()
+        self.desk, self.jobs = Desk(self.folder), Jobs(warn)
         self._resources.callback(self.desk.close)
         self._bench: Workbench | None = None
         self._stocked_at: tuple[int, int] | None = None
@@ -183,6 +192,16 @@ def _check_start(folder: Path, offer: Offer | None) -> None:
             f"'{folder}' holds something other than a project: name a new or empty folder for the project, "
             "and give the photos with --photos."
         ) from None
+
+
+def _check_wishes(folder: Path, wishes: Wishes) -> None:
+    """Those that need no photo are refused before there is a page to go to."""
+    if not is_project(folder):
+        wishes.settled(Settings())
+        return
+    with reading_beside(folder) as project:
+        wishes.settled(current_choices(project)[0])
+        wishes.check_task(task_of(project, None, wishes))
 
 
 def _summary(folder: Path, standing: Standing, undo: str | None) -> Summary:

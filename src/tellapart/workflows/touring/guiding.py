@@ -36,6 +36,7 @@ def tour(
     out: PathLike = "tour.html",
     *,
     classes: Names | None = None,
+    boxes: bool | None = None,
     group_by: Names | None = None,
     root: PathLike | None = None,
     label_column: str | None = None,
@@ -54,7 +55,9 @@ def tour(
     if guide.page.suffix.lower() not in (".html", ".htm"):
         raise SettingError(f"A browser would not open '{out}': give --out a name that ends in .html.")
     check_device_name(device)
-    options = replace(source_options(root, label_column, path_column, None), classes=names(classes))
+    options = replace(
+        source_options(root, label_column, path_column, None), classes=names(classes), boxes=boxes
+    )
     if not is_project(given):
         return guide.write(guide.project_for_set(given, options, Settings(group_by=names(group_by))))
     if options != SourceOptions() or group_by:
@@ -79,7 +82,10 @@ class Guide:
     def project_for_set(self, source: Path, options: SourceOptions, settings: Settings) -> Path:
         photo_set = open_source(source, options, self.progress)
         if photo_set.has_boxes:
-            raise DataError(f"'{source}' has boxes: run `tellapart train` on it, and give the project.")
+            raise DataError(
+                f"'{source}' has boxes: run `tellapart train` on it, and give the project. "
+                "If it is a table with a row for each whole photo, give --no-boxes."
+            )
         placing.check_classes(photo_set.task, source)
         name = printable(str(source))
         return self._made(
