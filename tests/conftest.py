@@ -13,10 +13,23 @@ def own_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture
+def cold(tmp_path, monkeypatch):
+    """An empty cache's folder, which is not made yet."""
+    monkeypatch.setenv("TELLAPART_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
 @pytest.fixture(scope="session")
 def photos(tmp_path_factory):
     """Three classes of 40. Tests that change them take a copy."""
     return draw_set(tmp_path_factory.mktemp("photos"), 40, seed=0)
+
+
+@pytest.fixture
+def source(photos, tmp_path):
+    """A copy of `photos` that a test may change."""
+    return shutil.copytree(photos, tmp_path / "source")
 
 
 @pytest.fixture(scope="session")

@@ -14,16 +14,12 @@ from tellapart.networks.cache import Cache
 
 ENTRY_BYTES = 17_000
 
+DATABASE = "cache-1.db"
+
 
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory):
     return draw_archive(tmp_path_factory.mktemp("archive"), 40)
-
-
-@pytest.fixture
-def cold(tmp_path, monkeypatch):
-    monkeypatch.setenv("TELLAPART_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache/cache-1.db"
 
 
 @pytest.fixture
@@ -78,7 +74,7 @@ def test_an_archive_larger_than_the_cap_keeps_to_it_and_is_partly_reused(
         decoded.clear()
         model.predict(archive)
         assert len(decoded) <= 40 - 15
-    assert cold.stat().st_size <= 1.1 * cap  # The file never shrinks, so this was its largest.
+    assert (cold / DATABASE).stat().st_size <= 1.1 * cap  # The file never shrinks, so this was its largest.
 
 
 @pytest.mark.parametrize("fault", ["not a folder", "damaged", "locked"])
@@ -86,19 +82,19 @@ def test_a_cache_that_cannot_be_used_stops_nothing(model, archive, cold, fault, 
     monkeypatch.setattr(cache_module, "_SHORT_WAIT_S", 0)
     monkeypatch.setattr(cache_module, "_FLUSH_EVERY_S", -1)
     if fault == "not a folder":
-        cold.parent.touch()
+        cold.touch()
     else:
         Cache().close()
     if fault == "damaged":
-        cold.write_bytes(b"not a database" * 100)
-    with closing(sqlite3.connect(cold if fault == "locked" else ":memory:")) as other:
+        (cold / DATABASE).write_bytes(b"not a database" * 100)
+    with closing(sqlite3.connect(cold / DATABASE if fault == "locked" else ":memory:")) as other:
         other.execute("BEGIN IMMEDIATE")
         assert [bool(p.label) for p in model.predict(archive / "card 0")] == [True] * 20
 
 
 def test_a_few_photos_leave_the_cache_alone(model, archive, cold):
     assert model.predict(archive / "card 0/0.png")[0].label == "circle"
-    assert not cold.parent.exists()
+    assert not cold.exists()
 
 
 @pytest.mark.parametrize("options", [{"model": "pixel-knn", "size": 16}, {"set": {"head": "knn"}}])

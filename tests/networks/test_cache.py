@@ -13,12 +13,6 @@ from tellapart.photos import stamps
 from tellapart.workflows import examining
 
 
-@pytest.fixture
-def cold(tmp_path, monkeypatch):
-    monkeypatch.setenv("TELLAPART_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache"
-
-
 def photos_read(source, out, **options):
     train(source, out, progress=(counting := Counting()), **options)
     return counting.read

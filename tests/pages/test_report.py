@@ -11,6 +11,7 @@ from tellapart.pages import advice, sentences
 from tellapart.pages.audit import render_audit
 from tellapart.pages.outcomes import accuracy_by_share, outcomes_of
 from tellapart.pages.report import render_report
+from tellapart.pages.run_words import group_sentences
 from tellapart.records.findings import Kind
 from tellapart.records.samples import Skipped
 
@@ -47,7 +48,7 @@ def test_the_report_says_all_that_the_terminal_says(task):
     )
     run = with_test(run, 1)
     text = report(run, answers).text
-    said = [*sentences.summary(run), *sentences.group_sentences(run), *sentences.catch_sentences(run)]
+    said = [*sentences.summary(run), *group_sentences(run), *sentences.catch_sentences(run)]
     said += [step.replace("`", "") for step in advice.next_steps(run)]
     said += [sentences.opening_sentence(run.test), *run.notes, run.findings[0].reason]
     for expected in [*said, "broken.jpg", "it is empty", "site 1", "Apache-2.0", "224 × 224"]:

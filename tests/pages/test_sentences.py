@@ -6,6 +6,7 @@ import pytest
 from pages.made_up import catch, curve, finding, made_up, with_test
 
 from tellapart.pages import advice, sentences
+from tellapart.pages.kinds import findings_sentence
 from tellapart.records.runs import Settings
 
 
@@ -123,8 +124,8 @@ def test_a_catch_gives_its_cost_and_promises_only_with_enough_examples():
 
 def test_findings_are_counted_by_kind():
     found = [finding("off_topic", "cat"), finding("suspect_label", "cat"), finding("suspect_label", "dog")]
-    assert sentences.findings_sentence(found) == "The audit found 2 suspect labels and 1 off-topic photo."
-    assert "nothing" in sentences.findings_sentence([])
+    assert findings_sentence(found) == "The audit found 2 suspect labels and 1 off-topic photo."
+    assert "nothing" in findings_sentence([])
 
 
 def test_sentences_need_no_heavy_import():

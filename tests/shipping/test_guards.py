@@ -6,29 +6,24 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from http.client import HTTPResponse
 
 import httpx
 import pytest
 from fastapi import Request
 from PIL import Image
+from shipping.serving import serving
 
 import tellapart
 from tellapart.errors import SettingError
 from tellapart.web.guards import BodyLimit, new_app
-from tellapart.web.listening import LOOPBACK, listen, running
+from tellapart.web.listening import LOOPBACK, listen
 from tellapart.web.service.admitting import Queue, token_for
 from tellapart.web.service.app import create_app
 
 TOKEN = "sixteen-letters-or-more"
 FORM = b'--b\r\nContent-Disposition: form-data; name="photos"; filename="a.png"\r\n\r\n'
-
-
-@contextmanager
-def serving(app):
-    with running(app) as address, httpx.Client(base_url=address, timeout=None, trust_env=False) as client:
-        yield client
 
 
 @pytest.fixture(scope="module")

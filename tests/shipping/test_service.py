@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from PIL import Image
 from playwright.sync_api import expect
 from schemathesis.specs.openapi import checks
+from shipping.serving import serving
 
 import tellapart
 from tellapart.explaining.heatmaps import Explainer
@@ -23,10 +24,7 @@ from tellapart.web.service.app import create_app
 
 @pytest.fixture(scope="module")
 def client(model):
-    with (
-        running(create_app(model)) as address,
-        httpx.Client(base_url=address, timeout=None, trust_env=False) as client,
-    ):
+    with serving(create_app(model)) as client:
         yield client
 
 

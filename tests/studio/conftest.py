@@ -1,4 +1,3 @@
-import shutil
 from contextlib import ExitStack
 
 import pytest
@@ -25,8 +24,3 @@ def fresh(start, pile, tmp_path):
     for name in ("circle", "square", "triangle"):
         studio.post("classes", name=name)
     return studio
-
-
-@pytest.fixture
-def source(photos, tmp_path):
-    return shutil.copytree(photos, tmp_path / "source")

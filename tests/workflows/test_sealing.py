@@ -9,11 +9,6 @@ from tellapart.errors import DataError, ProjectError
 
 
 @pytest.fixture
-def source(photos, tmp_path):
-    return shutil.copytree(photos, tmp_path / "set")
-
-
-@pytest.fixture
 def project(trained, tmp_path):
     return shutil.copytree(trained[0], tmp_path / "project")
 

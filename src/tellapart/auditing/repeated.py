@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tellapart.auditing.describing import finding_about
+from tellapart.auditing.verdicts import NO_TAGS
 from tellapart.learning.partitions import members
 from tellapart.photos.names import quoted
 from tellapart.records.arrays import Ints
@@ -32,7 +33,7 @@ def duplicates_and_conflicts(photos: Examined, copies: Ints, task: Task) -> Iter
     hint = _TAGS_HINT.format(count=len(conflicts)) if task == "classes" and len(conflicts) >= many else None
     for rows in conflicts:
         likeness, strength = _likeness(photos, rows)
-        labels = dict.fromkeys(";".join(photos.samples[row].labels) or "no tags" for row in rows)
+        labels = dict.fromkeys(";".join(photos.samples[row].labels) or NO_TAGS for row in rows)
         reason = f"These photos are {likeness}, labelled {quoted(list(labels))}. "
         yield finding_about(photos, rows, "conflict", reason + (hint or "Settle on one label."), strength)
 

@@ -4,8 +4,7 @@ from itertools import groupby
 from pathlib import Path
 
 from tellapart.cli import terminal
-from tellapart.pages.kinds import KINDS
-from tellapart.pages.sentences import findings_sentence
+from tellapart.pages.kinds import KINDS, findings_sentence
 from tellapart.records.findings import Audit, Finding
 
 _FINDINGS_SHOWN = 8

@@ -24,7 +24,7 @@ class OneOf:
     choices: tuple[SettingValue, ...]
 
     def __str__(self) -> str:
-        return f"one of {', '.join(setting_text(choice) for choice in self.choices)}"
+        return f"one of {', '.join(_as_typed(choice) for choice in self.choices)}"
 
     def read(self, text: str) -> SettingValue | None:
         if isinstance(self.choices[0], bool):
@@ -147,13 +147,13 @@ def read_settings(model: str, given: Mapping[str, object]) -> dict[str, SettingV
     return {key: settings[key] for key in allowed if key in settings}
 
 
-def setting_text(value: SettingValue) -> str:
+def _as_typed(value: SettingValue) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
 
 def model_text(model: str, settings: Mapping[str, SettingValue]) -> str:
     """Such as `pixel-knn k=3 metric=l1`."""
-    return " ".join([model, *(f"{key}={setting_text(value)}" for key, value in settings.items())])
+    return " ".join([model, *(f"{key}={_as_typed(value)}" for key, value in settings.items())])
 
 
 def _check_all_apply(rung: Rung, settings: Mapping[str, SettingValue]) -> None:

@@ -1,9 +1,9 @@
 """Finding the class that a user means."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 
-from tellapart.errors import SettingError
+from tellapart.errors import DataError, SettingError
 from tellapart.models.imagenet import spellings_of
 from tellapart.photos.names import name_key, quoted
 
@@ -16,6 +16,16 @@ def column_of(label: str, classes: Sequence[str], option: str) -> int:
         return classes.index(spelt)
     closest = closest_names(label, classes) or classes
     raise SettingError(f"{option} names '{label}', which is not among the labels: try {quoted(closest)}.")
+
+
+def spelt_as(labels: Sequence[str], spellings: Mapping[str, str], classes: Sequence[str]) -> dict[str, str]:
+    """The class for each of a set's `labels` that has one. `spellings` has the classes by `name_key`."""
+    spelt = {label: spellings[name_key(label)] for label in labels if name_key(label) in spellings}
+    if not spelt:
+        raise DataError(
+            f"The model knows none of the labels {quoted(labels)}: name them as it does, {quoted(classes)}."
+        )
+    return spelt
 
 
 def closest_names(label: str, classes: Sequence[str]) -> list[str]:

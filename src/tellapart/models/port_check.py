@@ -1,13 +1,13 @@
 """A drawn picture on which a model's answer gives away the common mistakes of a port."""
 
 from collections.abc import Callable
-from io import BytesIO
 
 import numpy as np
 from PIL import Image, ImageDraw, PngImagePlugin
 
 from tellapart.models.metadata import STATUSES
 from tellapart.models.model import Model
+from tellapart.photos.encoding import encoded
 from tellapart.records.arrays import Pixels
 from tellapart.records.exports import Expected
 
@@ -37,10 +37,9 @@ def port_check(model: Model) -> tuple[bytes, Expected]:
         if min(moves) == _PLAIN_TO_SEE:
             break
     _, pixels, expected = max(tried, key=lambda attempt: attempt[0])
-    png, text = BytesIO(), PngImagePlugin.PngInfo()
+    text = PngImagePlugin.PngInfo()
     text.add_text("Software", MARK)
-    Image.fromarray(pixels).save(png, "PNG", pnginfo=text)
-    return png.getvalue(), expected
+    return encoded(Image.fromarray(pixels), "PNG", pnginfo=text), expected
 
 
 def _draw(random: np.random.Generator) -> Pixels:

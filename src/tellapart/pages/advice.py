@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from tellapart.pages.sentences import baseline, fell_short_on_test, findings_sentence
+from tellapart.pages.kinds import findings_sentence
+from tellapart.pages.sentences import baseline, fell_short_on_test
 from tellapart.records.findings import NOTHING_TO_DECIDE, Finding
 from tellapart.records.runs import AnyRun
 from tellapart.records.scores import AnyScore, CurvePoint

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from tellapart.pages.album import Album, Thumbnail, shared_folder
 from tellapart.pages.findings import shelves
+from tellapart.pages.kinds import findings_sentence
 from tellapart.pages.rendering import render_page
-from tellapart.pages.sentences import findings_sentence
 from tellapart.records.findings import Finding
 from tellapart.wording import source_name
 

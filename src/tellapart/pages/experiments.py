@@ -8,7 +8,8 @@ from tellapart.models.ladder import DEFAULT_MODEL, model_text, rung_of
 from tellapart.pages import charts
 from tellapart.pages.album import Photo
 from tellapart.pages.data_urls import png_url
-from tellapart.pages.sentences import measure_name, training_sentences
+from tellapart.pages.run_words import training_sentences
+from tellapart.pages.sentences import measure_name
 from tellapart.records.arrays import Pixels
 from tellapart.records.experiments import Comparison, Difference, Standing
 from tellapart.records.runs import AnyRun, Settings

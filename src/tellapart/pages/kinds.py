@@ -1,8 +1,11 @@
 """What each kind of audit finding is called, and what to do about it."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tellapart.records.findings import Kind
+from tellapart.records.findings import Finding, Kind
+from tellapart.wording import counted, listed
 
 
 @dataclass(frozen=True)
@@ -69,3 +72,11 @@ KINDS: dict[Kind, KindWords] = {
         "Add photos, best of all from other days or places.",
     ),
 }
+
+
+def findings_sentence(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.kind for finding in findings)
+    parts = [
+        counted(counts[kind], words.singular, words.plural) for kind, words in KINDS.items() if counts[kind]
+    ]
+    return f"The audit found {listed(parts) or 'nothing to look at'}."

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tellapart.learning.blocks import chunks
 from tellapart.learning.decisions import chosen, confidence
 from tellapart.records.arrays import Floats, Ints, Mask
 from tellapart.records.runs import Answers
 from tellapart.records.samples import Task
-
-_ROWS_PER_CHUNK = 2048
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +27,7 @@ class Outcomes:
 def outcomes_of(answers: Answers, task: Task) -> Outcomes:
     rows = np.arange(len(answers.paths))
     column, sureness, right = np.zeros(len(rows), int), np.zeros(len(rows)), np.zeros(len(rows), bool)
-    for start in range(0, len(rows), _ROWS_PER_CHUNK):
-        chunk = slice(start, start + _ROWS_PER_CHUNK)
+    for chunk in chunks(len(rows)):
         probabilities, truth = answers.probabilities[chunk], answers.truth[chunk]
         wrong = chosen(probabilities, task) != truth
         ranked = probabilities if task == "classes" else np.abs(probabilities - truth) * wrong

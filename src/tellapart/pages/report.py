@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from tellapart.pages import advice, charts, model_card, score_tables, sentences
+from tellapart.pages import advice, charts, model_card, run_words, score_tables, sentences
 from tellapart.pages import experiments as experiment_words
 from tellapart.pages.album import Album, Thumbnail, shared_folder
 from tellapart.pages.findings import shelves
 from tellapart.pages.heatmap_words import METHODS
+from tellapart.pages.kinds import findings_sentence
 from tellapart.pages.matrix import class_matrix, fill_with_photos, tag_matrix
 from tellapart.pages.mistakes import class_mistakes, tag_mistakes
 from tellapart.pages.outcomes import outcomes_of
@@ -56,6 +57,8 @@ def render_report(
         run=run,
         name=source_name(run.source),
         say=sentences,
+        run_words=run_words,
+        findings_sentence=findings_sentence,
         advice=advice,
         tables=score_tables,
         mistakes=mistakes,

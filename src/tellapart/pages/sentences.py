@@ -1,19 +1,12 @@
-"""Results in plain sentences, for the terminal and the pages alike. None claims more than its numbers."""
+"""Scores in plain sentences, for the terminal and the pages alike. None claims more than its numbers."""
 
-from collections import Counter
-from collections.abc import Sequence
-
-from tellapart.models.ladder import model_text
-from tellapart.pages.kinds import KINDS
 from tellapart.photos.names import quoted
-from tellapart.records.findings import Finding
-from tellapart.records.runs import AnyRun, Opening, PhotoCounts
+from tellapart.records.runs import AnyRun, Opening
 from tellapart.records.scores import AnyScore, Catch, Score, TagsScore
 from tellapart.wording import (
     counted,
     estimate_text,
     interval_text,
-    listed,
     percent,
     rate_text,
     setting_text,
@@ -140,46 +133,6 @@ def unscored_sentences(run: AnyRun) -> list[str]:
     return [f"{quoted(missing)} {verb} learned but not scored: {why}."]
 
 
-def model_sentences(run: AnyRun) -> list[str]:
-    """What was chosen for a model, and how its training went."""
-    chosen = {key: value for key, value in run.model_settings.items() if key not in run.settings.set}
-    how = "Cross-validation chose" if run.trials else "It trained with"
-    examples = (
-        "Its file holds the training photos, in the reduced form that it compares: share it as "
-        "you would them."
-    )
-    return [
-        *([f"{how}{model_text('', chosen)}."] if chosen else []),
-        *training_sentences(run),
-        *([examples] if "k" in run.model_settings else []),
-    ]
-
-
-def training_sentences(run: AnyRun) -> list[str]:
-    log = run.training
-    if log is None:
-        return []
-    check, last = log.memorising, log.epochs[-1]
-    first = (
-        f"First it learned {counted(check.photos, 'photo')} by heart, in {counted(check.steps, 'step')}, so "
-        "it can learn."
-    )
-    if check.accuracy < 1:
-        first = (
-            f"It could not learn even {counted(check.photos, 'photo')} by heart "
-            f"({percent(check.accuracy)} after "
-            f"{counted(check.steps, 'step')}): check the labels and the learning rate."
-        )
-    if not log.overfits or last.held_out_accuracy is None:
-        return [first]
-    return [
-        first,
-        f"It overfits: it ended at {percent(last.training_accuracy)} on its training photos and "
-        f"{percent(last.held_out_accuracy)} on held-out ones. More photos, more augmentation or a frozen "
-        "pretrained network would help.",
-    ]
-
-
 def _weak_spots(score: AnyScore) -> list[str]:
     if isinstance(score, TagsScore):
         weakest = min(score.tags, key=lambda tag: tag.average_precision, default=None)
@@ -229,45 +182,6 @@ def calibration_sentence(score: AnyScore) -> str:
     return f"Probabilities were off by {100 * score.calibration_error:.1f} points on average{caution}."
 
 
-def run_line(run: AnyRun) -> str:
-    words = ("class", "classes") if run.task == "classes" else ("tag", "tags")
-    return " · ".join(
-        [
-            f"Run {run.number}" + (", final" if run.inherited_from is not None else ""),
-            model_text(run.settings.model, run.settings.set),
-            f"{run.created_at.day} {run.created_at:%B %Y}",
-            counted(len(run.classes), *words),
-            counted(run.counts.training, "training photo"),
-        ]
-    )
-
-
-def counts_sentence(counts: PhotoCounts) -> str:
-    """Where every photo went."""
-    fates = {
-        "for training": counts.training,
-        "sealed for the test": counts.test,
-        "left out for linking the two sides": counts.left_out,
-        "excluded by your corrections": counts.excluded,
-        "skipped": counts.skipped,
-    }
-    if counts.training == counts.found:
-        return f"All {counted(counts.found, 'photo')} were used for training."
-    parts = [f"{number:,} {fate}" for fate, number in fates.items() if number]
-    return f"Found {counted(counts.found, 'photo')}: {listed(parts)}."
-
-
-def group_sentences(run: AnyRun) -> list[str]:
-    """Which rule made how many groups."""
-    sentences = [
-        f"{rule.description[:1].upper()}{rule.description[1:]}: {counted(rule.photos, 'photo')} "
-        f"kept together in {counted(rule.groups, 'group')}."
-        for rule in run.group_rules
-        if rule.groups
-    ]
-    return sentences or ["No photos were found to belong together, so each is a group of its own."]
-
-
 def catch_sentences(run: AnyRun) -> list[str]:
     return [_catch_sentence(catch) for catch in run.catches]
 
@@ -304,11 +218,3 @@ def opening_sentence(opening: Opening[AnyScore]) -> str:
         f"The test set had been opened for {counted(opening.look - 1, 'earlier run')}, "
         "so choices made since may flatter this score."
     )
-
-
-def findings_sentence(findings: Sequence[Finding]) -> str:
-    counts = Counter(finding.kind for finding in findings)
-    parts = [
-        counted(counts[kind], words.singular, words.plural) for kind, words in KINDS.items() if counts[kind]
-    ]
-    return f"The audit found {listed(parts) or 'nothing to look at'}."

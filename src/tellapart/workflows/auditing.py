@@ -11,19 +11,21 @@ from tellapart.models.labels import check_scorable
 from tellapart.models.recipes import recipe_for
 from tellapart.networks.cache import Cache
 from tellapart.networks.extractor import Extractor
+from tellapart.pages.album import Thumbnail
 from tellapart.pages.audit import render_audit
 from tellapart.photos.sources import open_source
 from tellapart.project.folder import open_project
+from tellapart.records.examined import Examined
 from tellapart.records.findings import Audit
 from tellapart.records.progress import Progress, no_progress
-from tellapart.records.runs import Effort
+from tellapart.records.runs import Effort, Settings
 from tellapart.records.text import printable
 from tellapart.storage import write_whole
 from tellapart.workflows.collecting import open_for, source_of
 from tellapart.workflows.examining import Examiner
 from tellapart.workflows.inheriting import check_groups, current_choices, settle
 from tellapart.workflows.outputs import check_output
-from tellapart.workflows.preparing import prepare
+from tellapart.workflows.preparing import Prepared, prepare
 from tellapart.workflows.region import region_fractions
 from tellapart.workflows.settings import Names, PathLike, check_settings, names, overridden, source_options
 
@@ -75,38 +77,43 @@ def audit(
         prepared = prepare(photo_set, examiner, settings, database, None, progress, look_alikes=False)
 
         progress("Auditing", 0, None)
-        fit = None
-        with suppress(DataError):  # A set that is too small to train on can still be checked for the rest.
-            check_scorable(prepared.development)
-            fit = fitting.fit(
-                prepared.development, accept_at=settings.accept_at, catch={}, seed=settings.seed
-            )
+        fit = _fit(prepared, settings)
         findings, found = prepared.findings(fit), len(photo_set.samples) + len(photo_set.skipped)
         table = (
             printable(str(write_decisions(Path(decisions), findings, photo_set.root))) if decisions else None
         )
         if html:
-            photos = prepared.split.photos
-            by_path = {s.path: (s, content) for s, content in zip(photos.samples, photos.hashes, strict=True)}
-            page = render_audit(
-                printable(str(source)),
-                found,
-                findings,
-                lambda path: examiner.thumbnail(*by_path[path]) if path in by_path else None,
-                table,
-            )
+            thumbnail = _thumbnails(prepared.split.photos, examiner)
+            page = render_audit(printable(str(source)), found, findings, thumbnail, table)
             write_whole(Path(html), page.encode())
 
-    notes = list(prepared.notes)
-    if sealed := int(prepared.split.sides.sealed.sum()):
-        notes.append(f"Test photos ({sealed:,}) are checked only for being readable and for leaks.")
-    if fit is None:
-        notes.append("Labels were not checked: that needs two classes, each with photos from two groups.")
     return Audit(
         source=printable(str(source)),
         photos=found,
         findings=findings,
         skipped=prepared.skipped,
-        notes=tuple(notes),
+        notes=_notes(prepared, fit),
         decisions=table,
     )
+
+
+def _fit(prepared: Prepared, settings: Settings) -> fitting.Fit | None:
+    """None for a set that is too small to train on, which can still be checked for the rest."""
+    with suppress(DataError):
+        check_scorable(prepared.development)
+        return fitting.fit(prepared.development, accept_at=settings.accept_at, catch={}, seed=settings.seed)
+    return None
+
+
+def _thumbnails(photos: Examined, examiner: Examiner) -> Thumbnail:
+    by_path = {s.path: (s, content) for s, content in zip(photos.samples, photos.hashes, strict=True)}
+    return lambda path: examiner.thumbnail(*by_path[path]) if path in by_path else None
+
+
+def _notes(prepared: Prepared, fit: fitting.Fit | None) -> tuple[str, ...]:
+    notes = list(prepared.notes)
+    if sealed := int(prepared.split.sides.sealed.sum()):
+        notes.append(f"Test photos ({sealed:,}) are checked only for being readable and for leaks.")
+    if fit is None:
+        notes.append("Labels were not checked: that needs two classes, each with photos from two groups.")
+    return tuple(notes)

@@ -15,8 +15,9 @@ from tellapart.models.file_head import FileHead
 from tellapart.models.imagenet import spellings_of
 from tellapart.models.metadata import STATUSES, Metadata
 from tellapart.models.model import Model
+from tellapart.models.naming import spelt_as
 from tellapart.networks.runtime import check_device, check_device_name
-from tellapart.photos.names import name_key, quoted
+from tellapart.photos.names import quoted
 from tellapart.photos.sources import open_source
 from tellapart.project.attributes import check_keys, values_by
 from tellapart.project.grouping import find_groups
@@ -106,13 +107,8 @@ def in_the_models_terms(
             "--label-column."
         )
     spellings = spellings_of(metadata.classes) | other_names(model, progress)
-    spelt = {label: spellings.get(name_key(label)) for label in photo_set.names}
-    unknown = Counter(label for sample in photo_set.samples for label in sample.labels if not spelt[label])
-    if not any(spelt.values()):
-        raise DataError(
-            f"The model knows none of the labels {quoted(photo_set.names)}: name them as it does, "
-            f"{quoted(metadata.classes)}."
-        )
+    spelt = spelt_as(photo_set.names, spellings, metadata.classes)
+    unknown = Counter(label for sample in photo_set.samples for label in sample.labels if label not in spelt)
     samples = [replace(s, labels=tuple(filter(None, map(spelt.get, s.labels)))) for s in photo_set.samples]
     notes = [
         f"The model does not know {quoted(list(unknown))}, which {unknown.total():,} of the photos have; "

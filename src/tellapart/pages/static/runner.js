@@ -9,7 +9,7 @@ class UnreadableError extends Error {}
 const runner = { worker: null, started: null, models: new Map(), waiting: new Map(), asked: 0, failure: null };
 
 /**
- * The model's `run(source, options)` takes a File or Blob, or a picture, and gives its outputs by name.
+ * The model's `run(file, options)` takes a File or Blob, and gives its outputs by name.
  * The options are those of `readPicture`, and `previewPx`, which adds `preview`, an upright ImageBitmap.
  */
 function openModel(name) {
@@ -17,7 +17,7 @@ function openModel(name) {
     runner.started ??= (async () => askWorker("start", await takeFile("script"), await takeFile("wasm")))();
     await runner.started;
     await askWorker("open", name, await takeFile(`model-${name}`));
-    return { run: (source, options = {}) => askWorker("run", name, source, options) };
+    return { run: (file, options = {}) => askWorker("run", name, file, options) };
   }
   if (!runner.models.has(name)) runner.models.set(name, open());
   return runner.models.get(name);

@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import PureWindowsPath
 
-from tellapart.pages import charts, crops, embedding, experiments, sentences
+from tellapart.pages import charts, crops, embedding, experiments, run_words, sentences
 from tellapart.pages.album import Album, shared_folder
 from tellapart.pages.data_urls import photo_url
 from tellapart.pages.findings import shelves
 from tellapart.pages.heatmap_words import METHODS
+from tellapart.pages.kinds import findings_sentence
 from tellapart.pages.matrix import Matrix, class_matrix, fill_with_photos
 from tellapart.pages.outcomes import outcomes_of
 from tellapart.pages.rendering import render_page
@@ -57,6 +58,8 @@ def render_tour(contents: Contents, snippets: Mapping[str, Snippet]) -> str:
         name=source_name(own.source if own.source.strip("./\\") else folder),
         words=words,
         say=sentences,
+        run_words=run_words,
+        findings_sentence=findings_sentence,
         experiment_words=experiments,
         pictures=pictures,
         photo_url=photo_url,

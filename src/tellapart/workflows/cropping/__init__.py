@@ -19,16 +19,16 @@ from tellapart.photos.arrays import is_array_file
 from tellapart.photos.reading import content_hash
 from tellapart.photos.tables import TABLE_SUFFIXES
 from tellapart.photos.walking import is_project
-from tellapart.records.crops import SIZES, PhotoCrops, SetCrops
+from tellapart.records.crops import DEFAULT_CROP_SIZE, DEFAULT_FOCUS_X, SIZES, PhotoCrops, SetCrops
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import Settings
 from tellapart.records.samples import Sample
-from tellapart.storage import replacing
-from tellapart.workflows.loading import load
+from tellapart.storage import write_whole
+from tellapart.workflows.loading import as_model
 from tellapart.workflows.outputs import check_output
 from tellapart.workflows.settings import Names, PathLike, check_settings, names, source_options
 
-_FOCUS_X, _CROP_SIZE, _PHOTOS = 60, 40, 100
+_PHOTOS = 100
 
 
 def crops(
@@ -72,21 +72,18 @@ def crops(
         count, options = _count(sample), source_options(root, label_column, path_column, tag_column)
         check_settings(Settings(seed=seed))
         result, page = crop_set(
-            _loaded(model), path, options, names(group_by), count, seed, announce, progress
+            as_model(model), path, options, names(group_by), count, seed, announce, progress
         )
     else:
         _refuse(
             table | {"sample": sample, "group_by": group_by}, "is for a labelled set, and this is one photo"
         )
-        focus_x, crop_size = (
-            _FOCUS_X if focus_x is None else focus_x,
-            _CROP_SIZE if crop_size is None else crop_size,
-        )
+        focus_x = DEFAULT_FOCUS_X if focus_x is None else focus_x
+        crop_size = DEFAULT_CROP_SIZE if crop_size is None else crop_size
         check_crop(focus_x, crop_size)
-        result, page = _crop_one(_loaded(model), source, truth, float(focus_x), float(crop_size), progress)
+        result, page = _crop_one(as_model(model), source, truth, float(focus_x), float(crop_size), progress)
     if html:
-        with replacing(Path(html)) as draft:
-            draft.write_bytes(page().encode())
+        write_whole(Path(html), page().encode())
     return result
 
 
@@ -126,10 +123,6 @@ def _if_known(model: Model, photo: Sample | InMemory, progress: Progress) -> tup
     if behind and any(stored.content == content for stored in behind.training):
         return ("The model learned from this photo, so it is surer of it than it would be of a new one.",)
     return ()
-
-
-def _loaded(model: PathLike | Model) -> Model:
-    return model if isinstance(model, Model) else load(model)
 
 
 def _refuse(options: Mapping[str, object], why: str) -> None:

@@ -10,8 +10,10 @@ from tellapart.errors import DataError, ProjectError, SettingError, UnreadablePh
 from tellapart.models.assembly import assemble, metadata_of
 from tellapart.models.choice import frozen_extractor
 from tellapart.models.head_storage import head_from_bytes
+from tellapart.models.imagenet import spellings_of
 from tellapart.models.model import Model
-from tellapart.photos.names import name_key, quoted
+from tellapart.models.naming import spelt_as
+from tellapart.photos.names import quoted
 from tellapart.photos.reading import content_hash
 from tellapart.project.folder import Project
 from tellapart.project.grouping import find_groups
@@ -73,16 +75,10 @@ def refuse_report_by(keys: Sequence[str]) -> None:
 
 def _in_the_models_terms(photo_set: PhotoSet, classes: Sequence[str]) -> tuple[list[Sample], list[str]]:
     """The pictures with their boxes spelt as the model spells them, and a note on labels that it lacks."""
-    spellings = {name_key(label): label for label in classes}
-    spelt = {label: spellings.get(name_key(label)) for label in photo_set.names}
-    if not any(spelt.values()):
-        raise DataError(
-            f"The model knows none of the labels {quoted(photo_set.names)}: name them as it does, "
-            f"{quoted(classes)}."
-        )
+    spelt = spelt_as(photo_set.names, spellings_of(classes), classes)
     samples = [
         replace(
-            sample, boxes=tuple(replace(b, label=spelt.get(b.label) or b.label) for b in sample.boxes or ())
+            sample, boxes=tuple(replace(b, label=spelt.get(b.label, b.label)) for b in sample.boxes or ())
         )
         for sample in photo_set.samples
     ]

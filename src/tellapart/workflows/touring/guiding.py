@@ -18,8 +18,8 @@ from tellapart.records.runs import AnyRun, Settings
 from tellapart.records.samples import PhotoSet, SourceOptions
 from tellapart.records.text import printable
 from tellapart.records.tour import Tour
-from tellapart.storage import replacing
-from tellapart.workflows.outputs import check_output
+from tellapart.storage import write_whole
+from tellapart.workflows.outputs import check_output, check_page_name
 from tellapart.workflows.repeating import located_now
 from tellapart.workflows.settings import Names, PathLike, names, source_options
 from tellapart.workflows.touring import placing, searching
@@ -52,8 +52,7 @@ def tour(
     """
     given, guide = Path(source), Guide(Path(out), device, announce, progress)
     check_output(guide.page, given, page=True)
-    if guide.page.suffix.lower() not in (".html", ".htm"):
-        raise SettingError(f"A browser would not open '{out}': give --out a name that ends in .html.")
+    check_page_name(guide.page, "--out")
     check_device_name(device)
     options = replace(
         source_options(root, label_column, path_column, None), classes=names(classes), boxes=boxes
@@ -99,7 +98,7 @@ class Guide:
         with open_project(folder, self.progress) as project:
             run, database = _own_run(project), project.database
             placing.check_classes(run.task, folder)
-            training = [stored for stored in database.samples(run.number) if stored.side == "train"]
+            training = database.training_samples(run.number)
             if run.search:
                 self.scene = searching.own_scene(folder, run, database)
                 self._notes.append(_OF_CROPS)
@@ -127,8 +126,7 @@ class Guide:
         with Cache() as cache:
             contents, places = self._gather(folder, cache)
             html = render_tour(contents, run_snippets(contents, places, self.progress)).encode()
-        with replacing(self.page) as draft:
-            draft.write_bytes(html)
+        write_whole(self.page, html)
         return Tour(
             page=printable(str(self.page)),
             page_bytes=len(html),
@@ -148,7 +146,8 @@ class Guide:
             self._trained += trained
             cast, scene = choose_cast(bench, prepared, runs), self._scene()
             searched = searching.search_scene(scene, self.progress)
-            return gather(bench, prepared, own, runs, cast, searched, [*self._notes, *notes]), Places(
+            contents = gather(bench, prepared, own, runs, cast, searched, [*self._notes, *notes])
+            return contents, Places(
                 project=folder,
                 models={role: model.path for role, model in cast.models.items()},
                 photo=cast.training.samples[cast.rows[0]],
@@ -175,7 +174,6 @@ class Guide:
 
 def _own_run(project: Project) -> AnyRun:
     """A final run stands on its parent, which still has photos held out."""
-    database = project.database
-    if not (number := project.chosen_number() or database.last_number()):
+    if not (number := project.current_number()):
         raise ProjectError(f"'{project.folder}' has no run yet: run `tellapart train` first.")
-    return database.run(database.run(number).inherited_from or number)
+    return project.database.scored_run(number)

@@ -33,8 +33,8 @@ const tasks = {
     return { preview: await previewOf(await readPicture(file, { minSidePx: sidePx }), sidePx) };
   },
 
-  async run(name, source, { previewPx = 0, ...reading }) {
-    const picture = source instanceof Blob ? await readPicture(source, reading) : source;
+  async run(name, file, { previewPx = 0, ...reading }) {
+    const picture = await readPicture(file, reading);
     const { rgb, width, height } = picture;
     const image = new ort.Tensor("uint8", new Uint8Array(rgb.buffer, rgb.byteOffset, rgb.length), [height, width, 3]);
     const tensors = Object.entries(await sessions.get(name).run({ image }));
