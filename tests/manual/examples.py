@@ -12,8 +12,8 @@ LADDER_PAGES = ["README.md", "models.md", "tour.md", "networks.md"]
 
 NOT_RUN = {
     r"pip install |python -m venv |\.venv.Scripts.activate": "It installs",
-    r"make (demo|test)\b": "It installs",
-    r"make benchmark |python benchmarks/": "It measures time, or needs real photos",
+    r"make ": "It installs first",
+    r"python (benchmarks|fuzz)/": "It takes minutes, or needs real photos",
     r"ray start |tellapart .* --ray head\.example": "It needs other machines: see jobs/test_ray.py",
     r"tellapart demo$": "cli/test_commands.py runs it",
     r"import json\n.*sys\.argv|import \{ readFileSync": "shipping/test_parity.py runs it, without tellapart",

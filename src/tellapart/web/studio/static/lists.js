@@ -49,7 +49,7 @@ export const REVIEW = [
   },
   {
     name: "duplicate",
-    title: "Duplicates",
+    title: "Copies",
     hint: "Copies are kept together and count once, so they can stay. Confirm them, or exclude the extra ones.",
   },
   {
