@@ -21,6 +21,15 @@ class UnreadablePhotoError(DataError):
         return f"Cannot read '{self.path}': {self.reason}."
 
 
+class NothingReadError(DataError):
+    """Every file of a job was unreadable, which a script must not take for a success."""
+
+    def __init__(self, path: str | None, reason: str | None) -> None:
+        super().__init__(
+            f"No photo could be read: check the paths and the files. The first is '{path}': {reason}."
+        )
+
+
 class SettingError(TellapartError, ValueError):
     """An option has a value that makes no sense."""
 

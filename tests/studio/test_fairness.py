@@ -168,3 +168,32 @@ def test_a_batchs_photos_keep_their_sides_when_they_are_saved_again(fresh, pile)
     fresh.run("rescan")
     shown = names(fresh.cards("unlabelled"))
     assert {name: "train" if name in shown else "test" for name in sides} == sides
+
+
+def test_a_copy_of_a_photo_that_was_sealed_as_it_came_in_is_known(start, trained, tmp_path):
+    studio = start(shutil.copytree(trained[0], tmp_path / "project"))
+    drawn, copies = draw_set(tmp_path / "drawn", 8, seed=7), tmp_path / "copies"
+    studio.run("batches", path=str(drawn))
+    for file in drawn.glob("*/*"):
+        (copies / file.parent.name).mkdir(parents=True, exist_ok=True)
+        tellapart.read_photo(file).resize((84, 72)).save(copies / file.relative_to(drawn))
+    shown = [len(tellapart.explain(studio.folder, folder).photos) for folder in (drawn, copies)]
+    assert shown[0] == shown[1] < 24
+    result = tellapart.evaluate(studio.folder, copies)
+    assert (result.look, result.trained_on) == (1, 0)
+
+
+def test_a_photo_added_to_the_source_is_hidden_until_a_run_gives_it_a_side(start, source, tmp_path):
+    train(source, tmp_path / "project")
+    studio = start(tmp_path / "project")
+    before = names(studio.cards())
+    draw_set(source, 8, seed=7, prefix="new-")
+    studio.run("rescan")
+    assert names(studio.cards()) == before
+    assert not any("new-" in name for name in names(studio.cards("class:circle")))
+    assert "24 labelled photos" in studio.summary["notices"][0]
+    assert studio.get("model")["changed"] == 24
+    studio.run("train")
+    assert any("new-" in name for name in located(studio.folder, "test"))
+    assert len(studio.cards()) == len(located(studio.folder, "train")) > len(before)
+    assert not studio.summary["notices"]

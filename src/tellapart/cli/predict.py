@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 from tellapart.cli import options
 from tellapart.cli.ray_option import Ray
+from tellapart.errors import NothingReadError
 
 
 def predict(
@@ -41,3 +42,5 @@ def predict(
             job = run_job(loaded, photos, request, progress, shown.add if shown else None)
         if request.table != STDOUT:
             show_job(job, shown, loaded.columns(top, exif), json=json)
+    if set(job.counts) == {"unreadable"}:
+        raise NothingReadError(job.unreadable[0].path, job.unreadable[0].reason)

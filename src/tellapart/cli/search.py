@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 from tellapart.cli import options
 from tellapart.cli.search_options import Exact, Stride, Window, windows_given
+from tellapart.errors import NothingReadError
 
 
 def search(
@@ -41,9 +42,13 @@ def search(
     with terminal.showing_progress() as progress:
         hunt = plan_search(load(model), pictures, asked, exact=exact, threshold=threshold, progress=progress)
         progress("Planning", 0, 0)
-        if dry_run:
-            showing_searches.show_plan(hunt.planned(), json=json)
-            return
-        showing_searches.announce(hunt.planned(), aside=outputs.prints)
-        result = hunt.run(raw=raw, annotate=annotate)
-    outputs.deliver(result, annotate)
+        result = hunt.planned()
+        if not dry_run:
+            showing_searches.announce(result, aside=outputs.prints)
+            result = hunt.run(raw=raw, annotate=annotate)
+    if dry_run:
+        showing_searches.show_plan(result, json=json)
+    else:
+        outputs.deliver(result, annotate)
+    if result.skipped and not result.pictures:
+        raise NothingReadError(result.skipped[0].path, result.skipped[0].reason)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tellapart.errors import DataError
 from tellapart.photos.gathering import Gathered
-from tellapart.photos.names import natural_key
+from tellapart.photos.names import clean_name, natural_key, shared_name_notes
 from tellapart.records.arrays import Pixels
 from tellapart.records.samples import Sample, Split
 
@@ -46,6 +46,7 @@ def read_row(file: Path, row: int) -> Pixels:
 def read_batches(root: Path, batches: list[Path]) -> Gathered:
     gathered = Gathered(root=root)
     names = _class_names(batches[0].parent)
+    gathered.notes += shared_name_notes(names)
     for file in batches:
         labels = np.memmap(file, np.uint8, "r", shape=(count_rows(file), _RECORD_BYTES))[:, 0].tolist()
         if max(labels) >= len(names):
@@ -69,4 +70,4 @@ def _class_names(folder: Path) -> tuple[str, ...]:
     listed = folder / "batches.meta.txt"
     if not listed.is_file():
         return _CLASSES
-    return tuple(filter(None, map(str.strip, listed.read_text("utf-8-sig", "replace").splitlines())))
+    return tuple(filter(None, map(clean_name, listed.read_text("utf-8-sig", "replace").splitlines())))

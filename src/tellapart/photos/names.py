@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from tellapart.records.text import printable
 from tellapart.wording import listed
@@ -21,6 +22,14 @@ def clean_name(name: str) -> str:
 def name_key(name: str) -> str:
     """Equal for spellings that differ only in letter case, spaces or Unicode form."""
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", clean_name(name)).casefold())
+
+
+def shared_name_notes(names: Iterable[str]) -> list[str]:
+    """For a source that numbers its classes and names each number."""
+    shared = [name for name, uses in Counter(map(clean_name, names)).items() if name and uses > 1]
+    if not shared:
+        return []
+    return [f"Classes with different numbers but one name are read as one class: {quoted(shared)}."]
 
 
 def natural_key(name: str) -> tuple[tuple[str | int, ...], str]:

@@ -3,8 +3,10 @@
 A file's rows are numbered through all its stacks: train, then validation, then test.
 """
 
+import math
 import re
 import threading
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -20,7 +22,7 @@ from numpy.typing import NDArray
 
 from tellapart.errors import DataError
 from tellapart.photos.gathering import Gathered
-from tellapart.photos.names import clean_name, quoted
+from tellapart.photos.names import clean_name, quoted, shared_name_notes
 from tellapart.photos.splits import split_named
 from tellapart.records.samples import Sample, Skipped, Split
 from tellapart.records.text import printable
@@ -30,6 +32,17 @@ _LABEL_WORDS = {"y", "label", "labels", "target", "targets", "tags", "arr1"}
 _NAME_KEYS = ("class_names", "classes", "label_names", "target_names", "tag_names", "names")
 _ORDER: tuple[Split | None, ...] = (None, "train", "validation", "test")
 _SIDE_IN_KEY = re.compile(r"train(?:ing)?|val(?:id(?:ation)?)?|test")
+_BEST_COMPRESSION = 1100  # Deflate cannot pass 1,032 to 1.
+# zipfile raises RuntimeError for a password or an unknown method, and NumPy the last two for a header.
+_DAMAGE = (
+    ValueError,
+    EOFError,
+    zipfile.BadZipFile,
+    zlib.error,
+    RuntimeError,
+    SyntaxError,
+    tokenize.TokenError,
+)
 
 _loading = threading.Lock()  # Or every thread would unpack its own copy of a stack.
 
@@ -65,6 +78,7 @@ def read_npz(file: Path) -> Gathered:
     with _archive(file) as archive:
         stacks = _stacks(file, _version(file))
         names = _class_names(archive, [stack.rows for stack in stacks])
+        gathered.notes += shared_name_notes(names or ())
         for stack in stacks:
             if stack.split == "test" and not stack.label_keys and start:
                 gathered.notes.append(f"'{stack.key}' has no labels, so its pictures are not used.")
@@ -109,11 +123,13 @@ def _labels(
         )
     key = stack.label_keys[0]
     values = archive[key]
-    if values.ndim not in (1, 2) or len(values) != stack.rows:
+    if values.ndim not in (1, 2) or len(values) != stack.rows or 0 in values.shape[1:]:
         raise DataError(
             f"'{file}' has {stack.rows:,} pictures, but '{key}' has the shape {values.shape}. "
             "Give each picture one label."
         )
+    if values.dtype.kind not in "biufUS" or (values.dtype.kind == "f" and np.isinf(values).any()):
+        raise DataError(f"'{key}' in '{file}' does not hold labels. Save whole numbers or text.")
     if values.ndim == 2 and values.shape[1] > 1:
         if not np.isin(values, (0, 1)).all():
             raise DataError(f"'{key}' in '{file}' has several columns, so it must hold only 0 and 1.")
@@ -129,12 +145,14 @@ def _named(file: Path, value: object, names: list[str] | None) -> str:
         if np.isnan(value):
             return ""
         value = int(value) if value.is_integer() else value
-    if names is None or not isinstance(value, int):
+    if names is None or not isinstance(value, int | float):
         return _text(value)
-    if not 0 <= value < len(names):
+    if isinstance(value, float) or not 0 <= value < len(names):
         raise DataError(
             f"'{file}' has the label {value}, but names {len(names)} classes. Number them from 0."
         )
+    if not names[value]:
+        raise DataError(f"'{file}' has the label {value}, whose name is empty. Name every class.")
     return names[value]
 
 
@@ -150,7 +168,9 @@ def _version(file: Path) -> tuple[int, int, int]:
 @lru_cache(maxsize=16)
 def _stacks(file: Path, version: object) -> tuple[_Stack, ...]:
     with _archive(file) as archive:
-        shapes = {name.removesuffix(".npy"): _shape(archive.zip, name) for name in archive.zip.namelist()}
+        shapes = {
+            name.removesuffix(".npy"): _shape(file, archive.zip, name) for name in archive.zip.namelist()
+        }
     stacks = []
     for side in _ORDER:
         keys = [key for key in shapes if _side_and_word(key)[0] == side]
@@ -186,7 +206,7 @@ def _archive(file: Path) -> Iterator[Any]:
             yield archive
     except DataError:
         raise
-    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except _DAMAGE as error:
         if "allow_pickle" in str(error):
             raise DataError(
                 f"'{file}' holds Python objects, which are not safe to load. "
@@ -195,16 +215,23 @@ def _archive(file: Path) -> Iterator[Any]:
         raise DataError(f"'{file}' is damaged, or is not an .npz file. Save it again.") from error
 
 
-def _shape(archive: zipfile.ZipFile, name: str) -> tuple[int, ...]:
+def _shape(file: Path, archive: zipfile.ZipFile, name: str) -> tuple[int, ...]:
+    """NumPy takes the memory that a header asks for before it reads, so the file must be able to fill it."""
     with archive.open(name) as member:
         read_header = (
             npy.read_array_header_1_0 if npy.read_magic(member) == (1, 0) else npy.read_array_header_2_0
         )
-        return read_header(member)[0]
+        shape, _, dtype = read_header(member)
+    held = min(archive.getinfo(name).file_size, _BEST_COMPRESSION * file.stat().st_size)
+    needed = math.prod(shape) * (0 if dtype.hasobject else max(dtype.itemsize, 1))
+    if needed > held or not all(0 <= side < 2**31 for side in shape):
+        raise ValueError(f"{name} is too short for the shape {shape}")
+    return shape
 
 
 def _holds_pictures(shape: tuple[int, ...]) -> bool:
-    return len(shape) == 3 or (len(shape) == 4 and bool({shape[1], shape[3]} & {1, 3, 4}))
+    coloured = len(shape) == 4 and bool({shape[1], shape[3]} & {1, 3, 4})
+    return (len(shape) == 3 or coloured) and 0 not in shape[1:]
 
 
 def _side_and_word(key: str) -> tuple[Split | None, str]:

@@ -21,6 +21,7 @@ TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".
 
 _DELIMITERS = "\t,;|"
 _TOP_ROWS = 50  # The header is among these, and they settle the delimiter.
+_CELLS_ALWAYS_READ, _LACKING_FOR_EACH_GIVEN = 500_000, 100
 # Apostrophes already there are matched too, so that taking one off restores any text.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?(e[+-]?\d+)?")
@@ -141,7 +142,9 @@ def _best_sheet(path: Path, data: bytes, keys: set[str]) -> tuple[Grid, tuple[st
 
 def _parse_text(path: Path, data: bytes, keys: set[str]) -> tuple[Grid, tuple[str, ...]]:
     text, notes = _decode(path, data)
-    if declared := re.match(r'"?sep=(.)"?[,;\t]*(\r\n|\r|\n)', text):  # Excel obeys this line and hides it.
+    if declared := re.match(
+        r'"?sep=([^"\r\n])"?[,;\t]*(\r\n|\r|\n)', text
+    ):  # Excel obeys this line and hides it.
         text, delimiter = text[declared.end() :], declared[1]
     else:
         delimiter = max(_DELIMITERS, key=lambda delimiter: _fitness(_top_rows(text, delimiter), keys))
@@ -216,6 +219,12 @@ def _name_columns(path: Path, titles: list[str], body: list[tuple[int, list[str]
                 f"Row {number} of '{path}' has {len(row)} cells, but the header has {len(titles)}. "
                 "Put quotation marks around a cell that holds the separator."
             )
+    given = sum(len(row) for _, row in body)
+    if len(titles) * len(body) > _CELLS_ALWAYS_READ + _LACKING_FOR_EACH_GIVEN * given:
+        raise DataError(
+            f"The header of '{path}' has {len(titles):,} cells, and its rows have far fewer. "
+            "Remove the columns that are not used."
+        )
     places: dict[str, int] = {}
     for place, title in enumerate(titles):
         if not title and not any(place < len(row) and row[place] for _, row in body):

@@ -181,6 +181,11 @@ class Database:
         return int(self._one("SELECT look FROM openings WHERE run = ?", number))
 
     def add_likenesses(self, photos: Examined) -> None:
+        """A photo that no run has met is recorded with no side."""
+        self.connection.executemany(
+            "INSERT OR IGNORE INTO contents VALUES (?, NULL, ?)",
+            zip(photos.hashes, map(to_json, photos.headers), strict=True),
+        )
         self.connection.executemany(
             "INSERT OR IGNORE INTO likenesses VALUES (?, ?, ?, ?)",
             (

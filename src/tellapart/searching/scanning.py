@@ -17,6 +17,7 @@ from tellapart.searching.duplicates import FITTED_AGREE, WINDOWS_AGREE
 from tellapart.searching.head import SearchHead, fit_boxes, score_windows
 from tellapart.searching.patches import patch_maps
 from tellapart.searching.pooling import Pooler, Scales
+from tellapart.searching.soundness import check_head, mismatch
 from tellapart.searching.tiles import Piece, Tile, Tiling
 from tellapart.searching.windows import count_windows
 
@@ -40,6 +41,7 @@ class TileNetwork:
         self.side_px, self.cells = side_px, side_px // PATCH_PX
         framed = {"framed": (UINT8, [1, side_px, side_px, 3])}
         self._session = open_session(cut(model_file, framed, ["feature_map"]))
+        self.shape = self._session.get_outputs()[0].shape[1:]
 
     def piece(self, tile: Tile) -> Piece:
         feature_map = self._session.run(["feature_map"], {"framed": tile.pixels})[0][0]
@@ -49,14 +51,19 @@ class TileNetwork:
 class FastScanner:
     agreeing = FITTED_AGREE
 
-    def __init__(self, read_model: Callable[[], bytes], settings: SearchSettings, side_px: int) -> None:
+    def __init__(
+        self, read_model: Callable[[], bytes], settings: SearchSettings, side_px: int, classes: int
+    ) -> None:
         assert settings.head
         self._read_model, self._settings, self._side_px = read_model, settings, side_px
         self._head = SearchHead.from_bytes(settings.head)
+        check_head(self._head, classes)
+        if side_px < PATCH_PX:
+            raise mismatch()
         self._network: TileNetwork | None = None
 
     def start(self) -> TileNetwork:
-        self._network = self._network or TileNetwork(self._read_model(), self._side_px)
+        self._network = self._network or self._open()
         return self._network
 
     def passes(self, size: Size, grids: Sequence[WindowGrid]) -> int:
@@ -74,6 +81,17 @@ class FastScanner:
             lambda boxes: score_windows(head, pooler, boxes),
             lambda found: fit_boxes(head, pooler, found.boxes),
         )
+
+    def _open(self) -> TileNetwork:
+        try:
+            network = TileNetwork(self._read_model(), self._side_px)
+        except MemoryError:
+            raise
+        except Exception as error:  # ONNX Runtime's errors share no base class.
+            raise mismatch() from error
+        if network.shape != [network.cells, network.cells, len(self._head.patches.first)]:
+            raise mismatch()
+        return network
 
     def _scales(self, size: Size) -> Scales:
         return Scales.of(size, self._settings, self._side_px // PATCH_PX)

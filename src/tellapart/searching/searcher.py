@@ -53,9 +53,12 @@ class Searcher:
         self.settings = settings = metadata.search
         self.background = next(filter(is_no_target, metadata.classes), None)
         self.classes = tuple(label for label in metadata.classes if label != self.background)
+        if not self.classes:
+            raise ModelError(f"This model's only class is '{self.background}', so it has nothing to find.")
         self.scanner: FastScanner | ExactScanner
         if settings and settings.head and not exact:
-            self.scanner = FastScanner(read_model, settings, metadata.framing.views[0].framing.side_px)
+            side_px = metadata.framing.views[0].framing.side_px
+            self.scanner = FastScanner(read_model, settings, side_px, len(self.classes))
             saved = settings.thresholds
         else:
             self.scanner = ExactScanner(read_model, list(map(metadata.classes.index, self.classes)))

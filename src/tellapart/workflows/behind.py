@@ -1,16 +1,26 @@
 """What a project knows of its model, for commands that show photos."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from tellapart.auditing.copies import copies_by_pixels
+from tellapart.errors import UnreadablePhotoError
+from tellapart.models.inputs import InMemory, decode_for
 from tellapart.models.model import Model
+from tellapart.networks.runtime import in_streams
+from tellapart.photos.facts import describe
 from tellapart.photos.names import name_key
+from tellapart.photos.reading import from_memory
 from tellapart.photos.walking import is_project
 from tellapart.project.folder import Project, open_project
 from tellapart.project.ledger import known_sides, renaming
 from tellapart.project.stored import StoredSample
+from tellapart.records.framing import Recipe
 from tellapart.records.progress import Progress
 from tellapart.records.runs import AnyRun
+from tellapart.records.samples import PhotoFacts, PhotoHeader, Sample
 
 SEALED_WARNING = "This is a sealed test photo. Acting on what you see would flatter the test's score."
 
@@ -21,6 +31,36 @@ class Behind:
     training: list[StoredSample]
     sealed: set[str]
     """Content hashes."""
+    likenesses: dict[str, PhotoFacts]
+    """Of the sealed photos."""
+
+    def are_sealed(self, photos: Sequence[Sample | InMemory], contents: Sequence[object]) -> list[bool]:
+        """Copies count too. `contents` has the hash of each photo that has one."""
+        sealed = [content in self.sealed for content in contents]
+        known = self.sealed | {stored.content for stored in self.training}
+        new = [row for row, content in enumerate(contents) if self.likenesses and content not in known]
+        described = in_streams(partial(_facts_of, recipe=self.run.survey), [photos[row] for row in new])
+        if facts := {row: found for row, found in zip(new, described, strict=True) if found}:
+            everyone, names = (
+                [*facts.values(), *self.likenesses.values()],
+                [*map(str, facts), *self.likenesses],
+            )
+            copies = copies_by_pixels(everyone, names).tolist()
+            of_sealed = set(copies[len(facts) :])
+            for row, copy in zip(facts, copies, strict=False):
+                sealed[row] = copy in of_sealed
+        return sealed
+
+
+def _facts_of(photo: Sample | InMemory, recipe: Recipe) -> PhotoFacts | None:
+    if not isinstance(photo, Sample):
+        image = from_memory(photo, white_level=recipe.white_level)
+        return describe(image, PhotoHeader(width_px=image.width, height_px=image.height, format=""))
+    try:
+        decoded = decode_for(photo, recipe)
+    except UnreadablePhotoError:
+        return None
+    return describe(decoded.image, decoded.header)
 
 
 def training_behind(model: Model, progress: Progress) -> Behind | None:
@@ -31,10 +71,10 @@ def training_behind(model: Model, progress: Progress) -> Behind | None:
         number, database = project.number_of(model.path), project.database
         if not number:
             return None
-        training = [stored for stored in database.samples(number) if stored.side == "train"]
+        training = database.training_samples(number)
         # A final run learned from the sealed ones too.
         sealed = sealed_contents(project) - {stored.content for stored in training}
-        return Behind(database.run(number), training, sealed)
+        return Behind(database.run(number), training, sealed, database.facts(sealed))
 
 
 def sealed_contents(project: Project) -> set[str]:

@@ -28,6 +28,10 @@ from tellapart.workflows.standings import Entrant, comparison_around, rivals_of
 from tellapart.workflows.workbench import Workbench
 
 _MOST_SPLITS = 20
+_WITHOUT_CATCH = (
+    "--catch gives up score for recall, and a weak model gives up most. So the models are run without it, "
+    "the project's own too."
+)
 
 
 def compare(
@@ -57,13 +61,11 @@ def compare(
         bench = Workbench(opened, cache, progress, device)
         prepared = prepare_again(bench, own.run.number)
         folds = _split_folds(prepared, own.run.settings.seed, splits) if splits else None
-        notes = climb(
-            bench,
-            prepared,
-            own.run,
-            [settings_for(name, given, own.run) for name, given in wanted],
-            strict=bool(model),
-        )
+        ladder = [settings_for(name, given, own.run) for name, given in wanted]
+        notes = climb(bench, prepared, own.run, ladder, strict=bool(model))
+        if own.run.settings.catch:
+            plain = replace(own.run.settings, catch={})
+            notes += [*climb(bench, prepared, own.run, [plain], strict=False), _WITHOUT_CATCH]
         comparison = replace(comparison_around(own, database, chosen and own.run.number), notes=tuple(notes))
         if chosen:
             rewrite_report(opened, chosen, cache)
@@ -71,8 +73,10 @@ def compare(
 
 
 def settings_for(model: str, given: dict[str, SettingValue], base: AnyRun) -> Settings:
-    """A rung with its own framing, and otherwise as `base` was run."""
-    settings = replace(base.settings, model=model, set=given, size=None, fit=rung_of(model, given).fit)
+    """A rung with its own framing and no --catch, and otherwise as `base` was run."""
+    settings = replace(
+        base.settings, model=model, set=given, catch={}, size=None, fit=rung_of(model, given).fit
+    )
     if model == DEFAULT_MODEL == base.settings.model:
         return replace(settings, size=base.settings.size, fit=base.settings.fit)
     return settings

@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from tellapart.errors import SettingError
+from tellapart.explaining.agreement import check_framing
 from tellapart.explaining.tracing import open_tracer, with_heatmap
 from tellapart.models.model import Model
 from tellapart.models.port_check import MARK, port_check
@@ -93,6 +94,7 @@ def _check_for_a_page(model: Model) -> None:
             "holds those: export another model, or use `tellapart serve`."
         )
     check_fits(len(model.file))
+    check_framing(model)
 
 
 def _check_folder(folder: Path) -> None:

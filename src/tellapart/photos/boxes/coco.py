@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import msgspec
 from tellapart.errors import DataError
 from tellapart.photos.boxes.marking import Marking, frame_of
 from tellapart.photos.locating import Located, locate
+from tellapart.photos.names import shared_name_notes
 from tellapart.photos.splits import split_named
 from tellapart.records.progress import Progress
 from tellapart.records.samples import Box, Skipped
@@ -64,7 +65,10 @@ def read_coco(files: Sequence[Path], root: Path, given_root: Path | None, progre
         marking.notes += located.notes
         split = split_named(_side_word(file)) if len(files) > 1 else None
         images = {str(image.id): image for image in coco.images}
-        labels = {str(category.id): category.name for category in coco.categories}
+        _names_by_id(file, "images", ((image.id, image.file_name) for image in coco.images))
+        labels = _names_by_id(file, "categories", ((one.id, one.name) for one in coco.categories))
+        used = {str(annotation.category_id) for annotation in coco.annotations}
+        marking.notes += shared_name_notes(name for key, name in labels.items() if key in used)
         for image in coco.images:
             if place := located.places.get(image.file_name):
                 marking.add_picture(place, split=split)
@@ -77,6 +81,17 @@ def read_coco(files: Sequence[Path], root: Path, given_root: Path | None, progre
             elif place := located.places.get(own.file_name):
                 marking.add_box(place, _box(annotation, own, labels, origin))
     return marking
+
+
+def _names_by_id(file: Path, kind: str, listed: Iterable[tuple[int | str, str]]) -> dict[str, str]:
+    """Files that were joined often use an id twice, which would give boxes the wrong picture or label."""
+    names: dict[str, str] = {}
+    for key, name in listed:
+        if (first := names.setdefault(str(key), name)) != name:
+            raise DataError(
+                f"In '{file}', the {kind} '{first}' and '{name}' both have the id {key}. Give each its own."
+            )
+    return names
 
 
 def _box(annotation: _Annotation, image: _Image, labels: dict[str, str], origin: str) -> Box:

@@ -1,6 +1,7 @@
 """Collecting boxes by picture, whatever format they come in."""
 
 import math
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from tellapart.photos.locating import Place
 from tellapart.photos.names import clean_name
 from tellapart.records.samples import Box, Sample, Skipped
 from tellapart.records.search import is_no_target
+
+_MARKS = str.maketrans(",\uff0e\uff0d\u2212", "..--")  # With the full-width ones of East Asian keyboards.
+_THOUSANDS_SPACE = re.compile(r"(?<=\d)\s(?=\d{3}(?!\d))")
 
 
 @dataclass(kw_only=True)
@@ -67,8 +71,9 @@ class Marking:
 
 def number(text: object) -> float:
     """NaN for anything else. Some languages write 1 234,5."""
+    plain = _THOUSANDS_SPACE.sub("", str(text)).translate(_MARKS)
     try:
-        return float("".join(str(text).split()).replace(",", "."))
+        return math.nan if "_" in plain else float(plain)  # Python would read 1_0 as ten.
     except ValueError:
         return math.nan
 

@@ -5,16 +5,29 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from tellapart.errors import DataError
 from tellapart.photos.boxes.marking import Marking, number
 from tellapart.photos.boxes.pairing import Pictures
 from tellapart.photos.locating import Place
+from tellapart.photos.names import shared_name_notes
 from tellapart.records.progress import Progress
 from tellapart.records.samples import FRACTIONS, Box, Split
 from tellapart.wording import counted
 
 NAME_LISTS = ("classes.txt", "obj.names", "classes.names", "labels.txt", "_darknet.labels")
 _SIDES: dict[str, Split] = {"test": "test", "val": "validation", "train": "train"}
+
+
+class _Config(msgspec.Struct):
+    """Nothing here nests: a few YAML aliases within each other would stand for gigabytes."""
+
+    names: list[str] | dict[str, str]
+    path: str = ""
+    train: str | list[str] = ""
+    val: str | list[str] = ""
+    test: str | list[str] = ""
 
 
 def is_yolo(file: Path) -> bool:
@@ -28,17 +41,20 @@ def read_config(file: Path) -> dict[str, Any]:
 
     try:
         # As text throughout, or a class called `no` would be False.
-        config = yaml.load(file.read_bytes(), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        config = None
-    if not isinstance(config, dict) or not isinstance(config.get("names"), list | dict):
-        raise DataError(f"'{file}' is not a YOLO data file: it must be YAML with a list of 'names'.")
+        config: dict[str, Any] = yaml.load(file.read_bytes(), yaml.BaseLoader)
+        msgspec.convert(config, _Config)
+    except (yaml.YAMLError, RecursionError, ValueError, msgspec.ValidationError):
+        raise DataError(
+            f"'{file}' is not a YOLO data file: it must be YAML with a list of 'names', and with paths for "
+            "its sides."
+        ) from None
     return config
 
 
 def read_yolo(files: Sequence[Path], root: Path, config: dict[str, Any], progress: Progress) -> Marking:
     marking, pictures = Marking(root=root), Pictures(root, progress)
     names, sides = _names(files, config), _sides(root, config)
+    marking.notes += shared_name_notes(names.values())
     if not names:
         marking.notes.append("No data.yaml or classes.txt names the classes, so they keep their numbers.")
     texts, others = pictures.paired(
@@ -101,7 +117,7 @@ def _sides(root: Path, config: dict[str, Any]) -> dict[Path, Split]:
             paths = (
                 [path.parent / line.strip() for line in _lines(path) if line] if path.is_file() else [path]
             )
-            sides |= {one.resolve(): side for one in paths}
+            sides |= {one.resolve(): side for one in paths if "\0" not in str(one)}
     return sides
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tellapart.errors import DataError
+from tellapart.explaining.agreement import check_framing
 from tellapart.explaining.heatmaps import Explainer
 from tellapart.models.inputs import InMemory, Photos, each_photo, pixels_of
 from tellapart.models.model import Model
@@ -54,6 +55,7 @@ def explain(
     if folder:
         check_png_folder(folder)
     model = as_model(model)
+    check_framing(model)
     column = None if label is None else column_of(label, model.classes, "--class")
     items = _listed(photos, model.metadata.framing, progress)
 

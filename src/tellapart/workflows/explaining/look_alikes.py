@@ -43,8 +43,8 @@ class TrainingPhotos:
 
     def without_sealed(self, items: list[Sample | InMemory]) -> tuple[list[Sample | InMemory], list[str]]:
         """Only a sealed photo that comes alone was surely meant: a shell turns `*.jpg` into names too."""
-        contents = zip(items, self._contents(items), strict=True)
-        kept = [item for item, content in contents if content not in self._behind.sealed]
+        sealed = self._behind.are_sealed(items, self._contents(items))
+        kept = [item for item, is_sealed in zip(items, sealed, strict=True) if not is_sealed]
         if len(kept) == len(items):
             return items, []
         if len(items) == 1:

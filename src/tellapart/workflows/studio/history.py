@@ -11,6 +11,7 @@ from tellapart.project.stored import StoredSample
 from tellapart.records.arrays import Ints, Mask
 from tellapart.records.findings import Finding
 from tellapart.records.runs import AnyRun
+from tellapart.workflows.inheriting import current_choices
 from tellapart.workflows.studio.catalogue import Catalogue
 
 DOUBTS = ("unsure", "unfamiliar")
@@ -31,6 +32,8 @@ class History:
     training: Mask
     sealed: Mask
     """A photo that was added to the source since the last run is in neither."""
+    may_be_sealed: Mask
+    """Those of them that the next run could seal."""
 
     @cached_property
     def in_run(self) -> frozenset[str]:
@@ -77,6 +80,7 @@ def history_of(project: Project, catalogue: Catalogue) -> History:
     side = np.array([sides.get(photo.content, "") for photo in catalogue.photos], str)
     given_test = np.array([photo.sample.split == "test" for photo in catalogue.photos], bool)
     side = np.where((side == "") & given_test, "test", side)
+    seals = current_choices(project)[0].test_fraction > 0 and not given_test.any()
     training, by_path = side == "train", {stored.path: stored for stored in samples}
     findings = [
         (finding, [row for row in _rows(finding, by_path, catalogue) if training[row]])
@@ -93,6 +97,7 @@ def history_of(project: Project, catalogue: Catalogue) -> History:
         arrivals=project.ledger.arrivals(),
         training=training,
         sealed=side == "test",
+        may_be_sealed=(side == "") & catalogue.in_source & seals,
     )
 
 

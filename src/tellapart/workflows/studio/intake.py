@@ -88,6 +88,7 @@ def take_stock(bench: Workbench, wishes: Wishes, offer: Offer | None, before: Ca
     hashes = [content for part in listed for content in part.hashes]
     examined, unreadable = bench.surveyor(recipe).examine(samples, hashes)
     _admit(project, holdings, examined, unreadable, offered, settings, progress)
+    _remember_sealed(project, examined)
     project.ledger.put_setup(setup)
     project.database.commit()
     progress("Arranging the photos", 0, None)
@@ -214,6 +215,13 @@ def _sides(
     drawn = assign_sides(photos, unlabelled, (), find_copies(photos), remembered, settings)
     pairs = zip(photos.hashes, drawn.train.tolist(), strict=True)
     return {**{content: "train" if trains else "test" for content, trains in pairs}, **sides}
+
+
+def _remember_sealed(project: Project, examined: Examined) -> None:
+    """So that `explain` and `evaluate` know a copy of one, though no run has met it."""
+    sides = project.ledger.sides()
+    sealed = np.array([sides.get(content) == "test" for content in examined.hashes], bool)
+    project.database.add_likenesses(examined.subset(sealed))
 
 
 def _skipped_notice(holdings: Holdings, unreadable: list[Skipped]) -> list[str]:

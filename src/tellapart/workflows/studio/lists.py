@@ -51,7 +51,7 @@ def look_alikes(standing: Standing, row: int) -> list[Card]:
 def cards_by_id(standing: Standing, ids: Iterable[str]) -> list[Card]:
     """How the photos on a page stand now."""
     rows = (standing.catalogue.row_of.get(photo_id) for photo_id in ids)
-    return cards_of(standing, [row for row in rows if row is not None and not standing.history.sealed[row]])
+    return cards_of(standing, [row for row in rows if row is not None and not standing.hidden[row]])
 
 
 def cards_of(standing: Standing, rows: list[int], asked: Asked = "hand") -> list[Card]:

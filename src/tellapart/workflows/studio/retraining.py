@@ -114,7 +114,7 @@ def model_view(project: Project, standing: Standing) -> ModelView:
 
 
 def _learnable(standing: Standing) -> Mask:
-    return standing.shown & standing.labelled & standing.catalogue.present
+    return standing.kept & standing.labelled & standing.catalogue.present
 
 
 def _fair(standing: Standing) -> Mask:

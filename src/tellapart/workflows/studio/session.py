@@ -17,6 +17,7 @@ from tellapart.project.ledger import Asked, Labels
 from tellapart.records.progress import Progress, no_progress
 from tellapart.records.runs import Settings
 from tellapart.records.text import printable
+from tellapart.wording import counted
 from tellapart.workflows import opening
 from tellapart.workflows.inheriting import current_choices
 from tellapart.workflows.reporting import rewrite_report
@@ -217,5 +218,11 @@ def _summary(folder: Path, standing: Standing, undo: str | None) -> Summary:
         counts=open_counts(standing) | {"batches": len(standing.history.batches)},
         run=run.number if run else None,
         undo=undo,
-        notices=catalogue.notices,
+        notices=(*catalogue.notices, *_waiting_notice(int(standing.waiting.sum()))),
     )
+
+
+def _waiting_notice(photos: int) -> list[str]:
+    if not photos:
+        return []
+    return [f"Not shown until a run has settled which are sealed: {counted(photos, 'labelled photo')}."]

@@ -39,7 +39,11 @@ class Standing:
         self._read_corrections()
         self.labelled: Mask = np.array([labels is not None for labels in self.labels], bool)
         self.confirmed = self.corrected | (~self.catalogue.in_source & (self.labelled | self.excluded))
-        self.shown: Mask = ~history.sealed & ~self.excluded
+        self.kept: Mask = ~history.sealed & ~self.excluded
+        # One that was excluded before it had a side must still be there to bring back.
+        self.waiting: Mask = history.may_be_sealed & ~self.corrected
+        self.hidden: Mask = history.sealed | self.waiting
+        self.shown: Mask = self.kept & ~self.waiting
         self.open = self.catalogue.present & ~self.labelled & ~self.excluded & ~self.passed
         """Those that a question may be about, sealed or not."""
         self.usable = history.training & self.catalogue.present & ~self.excluded
@@ -51,7 +55,7 @@ class Standing:
     def row_of(self, photo_id: str) -> int:
         """The sealed photos of a source have no id, since nothing is ever asked about them."""
         row = self.catalogue.row_of.get(photo_id)
-        if row is None or (self.history.sealed[row] and self.catalogue.in_source[row]):
+        if row is None or (self.hidden[row] and self.catalogue.in_source[row]):
             raise UnknownPhotoError("This project has no such photo: reload the page.")
         return row
 
