@@ -143,6 +143,6 @@ def test_the_command_gives_the_count_first_and_skips_what_it_cannot_read(colours
     result = command("crops", colours[0], photos, "--photos", "all")
     assert result.stderr.startswith("Trying 35 variants of 12 photos")
     assert all(words in result.stdout for words in ("centre crop", "focus 70", "0.png", "broken.png"))
-    for options in ({"photos": 0}, {"photos": "some"}, {"truth": "red"}, {"seed": -1}):
+    for options in ({"sample": 0}, {"sample": "some"}, {"truth": "red"}, {"seed": -1}):
         with pytest.raises(SettingError, match=f"--{next(iter(options))} is"):
             tellapart.crops(*colours, **options)
