@@ -17,7 +17,7 @@ from tellapart.pages.album import shared_folder
 from tellapart.photos.tables import write_csv
 from tellapart.records.jobs import Job
 from tellapart.records.predictions import TAG_SEPARATOR, Prediction, PredictionColumns
-from tellapart.wording import counted, percent
+from tellapart.wording import counted, probability_text
 from tellapart.workflows.outputs import check_output
 from tellapart.workflows.predicting.tables import STDOUT
 
@@ -125,8 +125,10 @@ def show_mistakes(predictions: Sequence[Prediction]) -> None:
         [
             str(p.path).removeprefix(folder),
             p.label or "(no tags)",
-            percent(p.probability or 0),
-            TAG_SEPARATOR.join(f"{t.label} (rank {t.rank}, {percent(t.probability)})" for t in p.truth)
+            probability_text(p.probability or 0),
+            TAG_SEPARATOR.join(
+                f"{t.label} (rank {t.rank}, {probability_text(t.probability)})" for t in p.truth
+            )
             or "(no tags)",
         ]
         for p in sorted(wrong, key=lambda p: -(p.probability or 0))[:_NAMED_AT_MOST]
@@ -139,15 +141,15 @@ def _rows(prediction: Prediction, folder: str, top: int) -> Iterator[list[str]]:
     if prediction.probability is None:
         yield [path, "", "", f"unreadable: {prediction.reason}"]
         return
-    yield [path, prediction.label or "(no tags)", percent(prediction.probability), prediction.status]
+    yield [path, prediction.label or "(no tags)", probability_text(prediction.probability), prediction.status]
     if top == 1:
         return
     for ranked in prediction.top[1 if prediction.other else 0 :]:
-        yield ["", f"  {ranked.label}", percent(ranked.probability), ""]
+        yield ["", f"  {ranked.label}", probability_text(ranked.probability), ""]
     if prediction.other and prediction.other.labels:
         yield [
             "",
             f"  {counted(prediction.other.labels, 'other label')}",
-            percent(prediction.other.probability),
+            probability_text(prediction.other.probability),
             "",
         ]

@@ -6,7 +6,7 @@ from typing import Any
 from tellapart.cli import terminal
 from tellapart.pages.sentences import acceptance_sentence
 from tellapart.records.samples import Skipped
-from tellapart.records.scores import AnyScore, Score, Scored
+from tellapart.records.scores import AnyScore, Interval, Score, Scored, TagsScore
 from tellapart.records.search import SearchEvaluation
 from tellapart.wording import interval_text, percent
 
@@ -25,61 +25,38 @@ def show_score(headline: str, score: AnyScore) -> None:
 
 
 def show_tables(score: AnyScore) -> None:
-    if isinstance(score, Score):
-        headers = ["class", "photos", "recall", "95% interval", "precision"]
-        rows = [
-            (
-                c.recall,
-                [
-                    c.label,
-                    f"{c.photos:,}",
-                    percent(c.recall),
-                    interval_text(c.recall_interval),
-                    _share(c.precision),
-                ],
-            )
-            for c in score.classes
-        ]
-        top = "".join(f", top-{k} {percent(share)}" for k, share in score.top_k_accuracy.items() if k > 1)
-        others = (
-            f"Plain accuracy {percent(score.accuracy)} (always the commonest class: "
-            f"{percent(score.baseline_accuracy)}){top}"
-        )
-    else:
-        headers = ["tag", "photos", "average precision", "95% interval", "F1", "its 95% interval"]
-        rows = [
-            (
-                t.average_precision,
-                [
-                    t.label,
-                    f"{t.photos:,}",
-                    percent(t.average_precision),
-                    interval_text(t.average_precision_interval),
-                    percent(t.f1),
-                    interval_text(t.f1_interval),
-                ],
-            )
-            for t in score.tags
-        ]
-        others = f"Mean F1 {percent(score.mean_f1)}, every tag right on {percent(score.accuracy)} of photos"
-    _weakest(headers, rows)
+    others = _show_classes(score) if isinstance(score, Score) else _show_tags(score)
     terminal.say(
         f"\n{others}, log loss {score.log_loss:.2f}, calibration error {score.calibration_error:.3f}."
     )
+    measure = "balanced accuracy" if isinstance(score, Score) else "every tag right"
     for by in dict.fromkeys(part.by for part in score.slices):
-        _weakest(
-            [
-                f"by {by}",
-                "photos",
-                "balanced accuracy" if isinstance(score, Score) else "every tag right",
-                "95% interval",
-            ],
-            [
-                (s.score, [s.value, f"{s.photos:,}", percent(s.score), interval_text(s.interval)])
-                for s in score.slices
-                if s.by == by
-            ],
-        )
+        rows = [_row(s.value, s.photos, s.score, s.interval) for s in score.slices if s.by == by]
+        _weakest([f"by {by}", "photos", measure, "95% interval"], rows)
+
+
+def _show_classes(score: Score) -> str:
+    """Returns the figures that have no column."""
+    rows = [_row(c.label, c.photos, c.recall, c.recall_interval, _share(c.precision)) for c in score.classes]
+    _weakest(["class", "photos", "recall", "95% interval", "precision"], rows)
+    top = "".join(f", top-{k} {percent(share)}" for k, share in score.top_k_accuracy.items() if k > 1)
+    return (
+        f"Plain accuracy {percent(score.accuracy)} (always the commonest class: "
+        f"{percent(score.baseline_accuracy)}){top}"
+    )
+
+
+def _show_tags(score: TagsScore) -> str:
+    rows = []
+    for tag in score.tags:
+        f1 = percent(tag.f1), interval_text(tag.f1_interval)
+        rows.append(_row(tag.label, tag.photos, tag.average_precision, tag.average_precision_interval, *f1))
+    _weakest(["tag", "photos", "average precision", "95% interval", "F1", "its 95% interval"], rows)
+    return f"Mean F1 {percent(score.mean_f1)}, every tag right on {percent(score.accuracy)} of photos"
+
+
+def _row(name: str, photos: int, value: float, interval: Interval, *more: str) -> tuple[float, list[str]]:
+    return value, [name, f"{photos:,}", percent(value), interval_text(interval), *more]
 
 
 def show_caveats(skipped: Sequence[Skipped], notes: Sequence[str]) -> None:

@@ -27,7 +27,7 @@ from tellapart.records.search import (
     box_row,
 )
 from tellapart.records.tabular import Row
-from tellapart.storage import replacing
+from tellapart.storage import write_whole
 from tellapart.wording import counted, interval_text, listed, percent, probability_text
 from tellapart.workflows.outputs import check_output
 from tellapart.workflows.predicting.tables import STDOUT
@@ -66,8 +66,7 @@ class Outputs:
         if self.counts:
             write_csv(self.counts, ("path", "label", "count"), search.count_rows())
         if self.coco:
-            with replacing(self.coco) as draft:
-                draft.write_bytes(msgspec.json.encode(search.coco()))
+            write_whole(self.coco, msgspec.json.encode(search.coco()))
 
     def deliver(self, search: Search, annotated: Path | None) -> None:
         self.write(search)
@@ -75,7 +74,7 @@ class Outputs:
             terminal.print_json(search_json(search))
         elif self.prints:
             for skipped in search.skipped:
-                _aside(f"Skipped {skipped.path}: {skipped.reason}")
+                terminal.warn(f"Skipped {skipped.path}: {skipped.reason}")
         else:
             show_search(search, objects=not self._files)
             show_caveats(search.skipped, ())
@@ -93,7 +92,7 @@ def search_json(search: Search) -> dict[str, Any]:
 
 def announce(plan: Search, *, aside: bool) -> None:
     for line in (search_words.plan_sentence(plan), *plan.notes):
-        (_aside if aside else terminal.say)(line)
+        (terminal.warn if aside else terminal.say)(line)
     sys.stdout.flush()
 
 
@@ -216,7 +215,3 @@ def _window_table(search: Search) -> tuple[Sequence[str], Iterable[Row]]:
     first = next((score for picture in search.pictures for score in picture.scores), None)
     rows = (box_row(picture.path, score) for picture in search.pictures for score in picture.scores)
     return list(box_row(None, first)) if first else FOUND_COLUMNS, rows
-
-
-def _aside(line: str) -> None:
-    print(terminal.inert(line), file=sys.stderr)

@@ -31,7 +31,7 @@ class Seen:
 
 def recognise(photos: Examined, copies: Ints, database: Database, number: int) -> Seen:
     """It needs neither the project's own photos nor the cache, so a colleague's copy of it will do."""
-    training = [stored for stored in database.samples(number) if stored.side == "train"]
+    training = database.training_samples(number)
     # The training side is given on arrival too, but nothing learns from a photo until a run has it.
     sides: dict[str, Side] = {c: side for c, side in known_sides(database).items() if side == "test"}
     sides |= database.sides()

@@ -36,7 +36,7 @@ class Entrant:
     @classmethod
     def of(cls, database: Database, number: int) -> "Entrant":
         """A final run stands on its parent's answers."""
-        run = database.run(database.run(number).inherited_from or number)
+        run = database.scored_run(number)
         answers = database.answers(run.number, "validation")
         assert answers
         return cls(run, database.samples(run.number), answers)
