@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit, log_softmax, softmax
+import scipy
 
 from tellapart.learning.blocks import chunks
 from tellapart.learning.decisions import leaned
@@ -35,7 +34,9 @@ def probabilities_of(logits: Floats, task: Task, leans: Floats | None = None) ->
     probabilities = np.empty(logits.shape, np.result_type(logits, np.float32))
     for chunk in chunks(len(logits)):
         some = leaned(logits[chunk], leans, task) if leans is not None and leans.any() else logits[chunk]
-        probabilities[chunk] = softmax(some, axis=1) if task == "classes" else expit(some)
+        probabilities[chunk] = (
+            scipy.special.softmax(some, axis=1) if task == "classes" else scipy.special.expit(some)
+        )
     return probabilities
 
 
@@ -63,12 +64,14 @@ def calibrate_classes(scores: Floats, labels: Ints, shares: Floats) -> Calibrati
     def loss(point: Floats) -> tuple[float, Floats]:
         scale, restored = np.exp(point[0]), point[1]
         logits = scale * (scores + restored * shares)
-        log_probabilities = log_softmax(logits, axis=1)
+        log_probabilities = scipy.special.log_softmax(logits, axis=1)
         slope = weights[:, None] * (np.exp(log_probabilities) - targets)
         gradient = np.array([(slope * logits).sum(), scale * slope.sum(0) @ shares])
         return float(-weights @ (targets * log_probabilities).sum(1)), gradient
 
-    log_scale, restored = minimize(loss, [2.0, 0.0], jac=True, bounds=[_LOG_SCALE_BOUNDS, (0, 1)]).x
+    log_scale, restored = scipy.optimize.minimize(
+        loss, [2.0, 0.0], jac=True, bounds=[_LOG_SCALE_BOUNDS, (0, 1)]
+    ).x
     scale = np.exp(log_scale)
     return Calibration(scale=np.full(len(shares), scale), offset=scale * restored * shares)
 
@@ -86,10 +89,12 @@ def _platt(scores: Floats, tagged: Mask) -> tuple[float, float]:
     def loss(point: Floats) -> tuple[float, Floats]:
         scaled = np.exp(point[0]) * scores.astype(np.float64)
         logits = scaled + point[1]
-        slope = expit(logits) - targets
-        value = -targets @ log_expit(logits) - (1 - targets) @ log_expit(-logits)
+        slope = scipy.special.expit(logits) - targets
+        value = -targets @ scipy.special.log_expit(logits) - (1 - targets) @ scipy.special.log_expit(-logits)
         return float(value), np.array([slope @ scaled, slope.sum()])
 
     start = [2.0, np.log((yes + 1) / (no + 1))]
-    log_scale, offset = minimize(loss, start, jac=True, bounds=[_LOG_SCALE_BOUNDS, (None, None)]).x
+    log_scale, offset = scipy.optimize.minimize(
+        loss, start, jac=True, bounds=[_LOG_SCALE_BOUNDS, (None, None)]
+    ).x
     return float(np.exp(log_scale)), float(offset)

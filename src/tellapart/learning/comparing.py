@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from tellapart.learning.intervals import CROSS_VALIDATION_INFLATION
 from tellapart.learning.tag_scores import precisions_at_tags
@@ -39,7 +39,7 @@ def paired_difference(first: Measure, second: Measure, groups: Ints) -> Differen
     without = [first(kept) - second(kept) for kept in (rows[blocks != block] for block in range(count))]
     # Two models that agree on a few photos may not on the next, so one disagreement is added.
     variance = (count - 1) * np.var(without) + 1 / len(rows) ** 2
-    reach = float(stdtrit(count - 1, 0.975) * np.sqrt(CROSS_VALIDATION_INFLATION * variance))
+    reach = float(scipy.special.stdtrit(count - 1, 0.975) * np.sqrt(CROSS_VALIDATION_INFLATION * variance))
     return Difference(value=value, interval=(max(value - reach, -1), min(value + reach, 1)), photos=len(rows))
 
 

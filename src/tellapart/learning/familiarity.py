@@ -1,7 +1,7 @@
 """How far a photo is from everything that a model learned from."""
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from tellapart.learning.blocks import batches
 from tellapart.learning.partitions import members, with_untagged
@@ -50,7 +50,7 @@ def _kinds(truth: Mask) -> Mask:
 
 
 def _sums(tokens: Floats, kinds: Mask) -> Floats:
-    return np.asarray(sparse.csr_array(kinds).T @ tokens)
+    return np.asarray(scipy.sparse.csr_array(kinds).T @ tokens)
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import betaincinv, ndtri, stdtrit
+import scipy
 
 from tellapart.records.arrays import Floats, Ints, Mask
 from tellapart.records.scores import Rate
@@ -43,8 +43,8 @@ def rate(outcomes: Floats | Mask, dependence: Dependence, weights: Floats | None
     value = float((weights * outcomes).sum() / weights.sum())
     size = _effective_size(outcomes, value, weights / weights.sum(), dependence)
     right, wrong = value * size, (1 - value) * size
-    low = float(betaincinv(right, wrong + 1, 0.025)) if right > 0 else 0.0
-    high = float(betaincinv(right + 1, wrong, 0.975)) if wrong > 0 else 1.0
+    low = float(scipy.special.betaincinv(right, wrong + 1, 0.025)) if right > 0 else 0.0
+    high = float(scipy.special.betaincinv(right + 1, wrong, 0.975)) if wrong > 0 else 1.0
     return Rate(value=value, interval=(low, high), photos=len(outcomes))
 
 
@@ -59,7 +59,9 @@ def _effective_size(outcomes: Floats | Mask, value: float, weights: Floats, depe
     by_groups = (value * (1 - value) + share / 2) / (variance + share**2 / 2)
     if len(np.unique(dependence.known)) < len(weights):
         # A variance from a few groups is itself uncertain: Korn and Graubard's correction.
-        by_groups *= (ndtri(0.975) / stdtrit(max(1 / group_share - 1, 2), 0.975)) ** 2
+        by_groups *= (
+            scipy.special.ndtri(0.975) / scipy.special.stdtrit(max(1 / group_share - 1, 2), 0.975)
+        ) ** 2
     size = min(1 / photo_share, by_groups)
     return float(size / CROSS_VALIDATION_INFLATION if dependence.cross_validated else size)
 

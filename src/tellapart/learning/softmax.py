@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import linalg, optimize, special
+import scipy
 
 from tellapart.learning.blocks import chunks
 from tellapart.learning.partitions import members
@@ -74,7 +74,7 @@ class PixelSoftmax:
         for _, sample in self._sample_strips():
             products += sample @ sample.T
         mean_square = np.trace(products) / len(products)
-        spreads, vectors = linalg.eigh(products, overwrite_a=True, check_finite=False, driver="evd")
+        spreads, vectors = scipy.linalg.eigh(products, overwrite_a=True, check_finite=False, driver="evd")
         kept = np.flatnonzero(spreads > spreads[-1] * _SMALLEST_SPREAD_SHARE)[-_MOST_DIRECTIONS:]
         return np.asarray(vectors[:, kept] / np.sqrt(spreads[kept] * mean_square), np.float32)
 
@@ -92,7 +92,7 @@ class PixelSoftmax:
             value += float((penalties * parameters**2).sum()) / 2
             return value, ((gradient + penalties * parameters) * units).ravel()
 
-        found = optimize.minimize(
+        found = scipy.optimize.minimize(
             objective,
             np.zeros(shape).ravel(),
             jac=True,
@@ -130,11 +130,11 @@ class _LogLoss:
                 counts = shares * np.where(truth, self._yes, self._no)
                 losses, probabilities = (
                     np.logaddexp(0, np.where(truth, -logits, logits)),
-                    special.expit(logits),
+                    scipy.special.expit(logits),
                 )
             else:
                 counts = shares * (truth @ self._yes)[:, None]
-                logs = special.log_softmax(logits, axis=1)
+                logs = scipy.special.log_softmax(logits, axis=1)
                 losses, probabilities = -logs * truth, np.exp(logs)
             errors = counts * (probabilities - truth)
             value += float((counts * losses).sum(dtype=np.float64))

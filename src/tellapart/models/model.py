@@ -1,6 +1,8 @@
 """A model file, loaded and ready to answer."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -33,13 +35,17 @@ class Model:
         # The session keeps whatever bytes it is given, so these are no second copy.
         self._opened = _FEATURES_TOO + (path.read_bytes() if file is None else file)
         try:
-            self._session = self._open(device)
+            with ThreadPoolExecutor(1) as meanwhile:  # Opening leaves a core idle.
+                digest = meanwhile.submit(hashlib.sha256, memoryview(self._opened)[len(_FEATURES_TOO) :])
+                self._session = self._open(device)
         except Exception as error:  # ONNX Runtime's errors share no base class.
             if self.file and not self.file.startswith(_FIRST_BYTE):
                 raise ModelError(
                     f"'{path}' is not a model file: give a project folder or its model.onnx."
                 ) from error
             raise ModelError(f"'{path}' is cut off or damaged: copy it afresh, or train again.") from error
+        self.sha256 = digest.result().hexdigest()
+        """Of `file`."""
         self.metadata = read_metadata(self._session.get_modelmeta().custom_metadata_map, path)
         shapes = {output.name: output.shape for output in self._session.get_outputs()}
         if shapes.get("probabilities") != [len(self.classes)] or "status" not in shapes:

@@ -1,10 +1,9 @@
 """What is kept of a picture's pixels once it has been decoded."""
 
-import io
-
 import numpy as np
 from PIL import Image
 
+from tellapart.photos.encoding import encoded
 from tellapart.records.samples import SKETCH_SIDE_PX, SWATCH_SIDE_PX, PhotoFacts, PhotoHeader
 
 FACTS_VERSION = 2
@@ -23,9 +22,7 @@ def describe(image: Image.Image, header: PhotoHeader) -> PhotoFacts:
 
 
 def thumbnail(image: Image.Image) -> bytes:
-    file = io.BytesIO()
-    _shrunk(image).save(file, "JPEG", quality=80, comment=b"")
-    return file.getvalue()
+    return encoded(_shrunk(image), "JPEG", quality=80, comment=b"")
 
 
 def _shrunk(image: Image.Image) -> Image.Image:

@@ -35,5 +35,6 @@ def unchanged_key(sample: Sample) -> str | None:
     stamp = stamp_of(sample.file)
     if stamp is None:
         return None
-    identity = (str(sample.file.absolute()), sample.crop or sample.row, tuple(stamp))
+    part = (sample.row, sample.crop) if sample.crop else sample.row
+    identity = (str(sample.file.absolute()), part, tuple(stamp))
     return "hash:" + hashlib.sha256(ascii(identity).encode()).hexdigest()[:32]

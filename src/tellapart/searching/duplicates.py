@@ -1,7 +1,7 @@
 """From many boxes on each object to one."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from tellapart.searching.boxes import Detections, centres, overlaps, share_inside, sides, whole_pixels
 
@@ -22,7 +22,7 @@ def without_duplicates(found: Detections, *, agreeing: float = FITTED_AGREE) -> 
     if not found:
         return found
     boxes, middles = found.boxes.copy(), centres(found.boxes)
-    tree, alive, kept = KDTree(middles), np.ones(len(found), bool), []
+    tree, alive, kept = scipy.spatial.KDTree(middles), np.ones(len(found), bool), []
     for index, reach in enumerate(sides(boxes).max(1)):
         if not alive[index]:
             continue

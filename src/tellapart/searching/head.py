@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
-from scipy.special import expit
 
 from tellapart.errors import ModelError
 from tellapart.records.arrays import Floats
@@ -68,7 +68,7 @@ def fit_window_head(examples: Examples, seed: int) -> Perceptron:
 
 def score_windows(head: Perceptron, pooler: Pooler, boxes: Floats) -> Floats:
     """[boxes, classes]: what is left of 1 is `no-target`'s."""
-    probabilities = expit(head(pooler.describe(boxes))[:, :-4])
+    probabilities = scipy.special.expit(head(pooler.describe(boxes))[:, :-4])
     return np.asarray(probabilities / np.maximum(probabilities.sum(1, keepdims=True), 1))
 
 

@@ -6,7 +6,7 @@ Where it lies is what tells two touching objects from one large one.
 from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from tellapart.records.arrays import Floats, Ints
 from tellapart.searching.boxes import Marked, areas, centres, share_inside, sides
@@ -58,7 +58,7 @@ def fit_patch_head(examples: Examples, seed: int) -> Perceptron:
 def patch_scores(head: Perceptron, feature_map: Floats) -> Floats:
     """[rows, columns, channels]. Places fade where there is no object, so that they can be averaged."""
     outputs = head(feature_map.reshape(-1, feature_map.shape[-1]))
-    present = expit(outputs[:, :-_PLACES])
+    present = scipy.special.expit(outputs[:, :-_PLACES])
     places = outputs[:, -_PLACES:] * present.max(1, keepdims=True)
     return np.hstack([present, places]).reshape(*feature_map.shape[:2], -1)
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from tellapart.records.arrays import Floats
 
@@ -90,7 +90,7 @@ def _slopes(
     first, first_bias, second, second_bias = layers
     hidden = np.maximum(inputs @ first + first_bias, 0)
     errors = hidden @ second + second_bias
-    errors[:, :probabilities] = expit(errors[:, :probabilities])
+    errors[:, :probabilities] = scipy.special.expit(errors[:, :probabilities])
     errors -= targets
     errors[:, probabilities:] = (errors[:, probabilities:] / _HUBER).clip(-1, 1)
     errors *= weights / len(inputs)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy
 
 from tellapart.records.arrays import Floats, Ints
 from tellapart.records.search import SearchSettings, WindowGrid
@@ -98,7 +98,7 @@ def cell_means(table: Floats, boxes: Floats) -> Floats:
     )
     indices = (y[:, :, None, :, None] * columns + x[:, None, :, None, :]).ravel()
     weights = (y_weights[:, :, None, :, None] * x_weights[:, None, :, None, :]).ravel()
-    lookup = csr_array(
+    lookup = scipy.sparse.csr_array(
         (weights, indices, np.arange(0, len(indices) + 1, 4)), shape=(len(indices) // 4, rows * columns)
     )
     corners = (lookup @ table.reshape(-1, channels)).reshape(-1, len(_CUTS), len(_CUTS), channels)

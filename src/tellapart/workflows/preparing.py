@@ -1,6 +1,8 @@
 """The steps that training and auditing share: examine, split, correct and group."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import compress
 from pathlib import Path
 
@@ -102,7 +104,10 @@ def prepare(
         _check_size(photo_set, settings)
     hashes = examiner.identify(photo_set.samples)
     corrections = gather_corrections(photo_set, hashes, database.corrections() if database else {}, decisions)
-    photos, unreadable = examiner.examine(photo_set.samples, hashes)
+    with ThreadPoolExecutor(1) as meanwhile:
+        # Building the network leaves a core idle. Modules say `import scipy`, which loads parts on first use.
+        meanwhile.submit(import_module, "scipy.optimize")
+        photos, unreadable = examiner.examine(photo_set.samples, hashes)
     if not photos:
         why = f" '{unreadable[0].path}' is one: {unreadable[0].reason}." if unreadable else ""
         raise DataError(f"None of the photos in '{photo_set.root}' can be used.{why}")

@@ -1,6 +1,5 @@
 """From uploads to answers, by the same reader and the same functions as the commands."""
 
-import hashlib
 import threading
 from collections import Counter
 from collections.abc import Sequence
@@ -44,7 +43,7 @@ class Answerer:
         self._searcher = lru_cache(1)(partial(Searcher, lambda: model.file, metadata))
         self.described = answers.Described(
             model=metadata.model,
-            sha256=hashlib.sha256(model.file).hexdigest(),
+            sha256=model.sha256,
             task=metadata.task,
             classes=metadata.classes,
             thresholds=metadata.thresholds,

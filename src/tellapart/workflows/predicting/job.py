@@ -1,6 +1,5 @@
 """One run of `predict` over photos in files: list, answer what the journal lacks, write and sort."""
 
-import hashlib
 import time
 from collections import Counter
 from collections.abc import Generator
@@ -114,7 +113,7 @@ def _journal(stack: ExitStack, model: Model, question: Question, request: Reques
         folder = request.sort_into / PROGRESS_FOLDER
     else:
         return None
-    settings = (hashlib.sha256(model.file).hexdigest(), READER_VERSION, question, request.top)
+    settings = (model.sha256, READER_VERSION, question, request.top)
     return stack.enter_context(open_journal(folder, settings))
 
 
