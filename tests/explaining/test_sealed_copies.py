@@ -13,4 +13,5 @@ def test_explain_knows_a_resized_copy_of_a_sealed_photo(trained, photos, new_pho
         str(tmp_path / "train.jpg"),
         str(new_photos / "circle/0.png"),
     ]
+    assert SEALED_WARNING in tellapart.crops(trained[0], tmp_path / "test.jpg").notes
     assert SEALED_WARNING in tellapart.explain(trained[0], tellapart.read_photo(tmp_path / "test.jpg")).notes

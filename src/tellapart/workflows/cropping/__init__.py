@@ -118,7 +118,7 @@ def _if_known(model: Model, photo: Sample | InMemory, progress: Progress) -> tup
     from tellapart.workflows.behind import SEALED_WARNING, training_behind
 
     behind, content = training_behind(model, progress), content_hash(photo)
-    if behind and content in behind.sealed:
+    if behind and behind.are_sealed([photo], [content])[0]:
         return (SEALED_WARNING,)
     if behind and any(stored.content == content for stored in behind.training):
         return ("The model learned from this photo, so it is surer of it than it would be of a new one.",)

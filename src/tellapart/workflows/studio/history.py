@@ -80,7 +80,7 @@ def history_of(project: Project, catalogue: Catalogue) -> History:
     side = np.array([sides.get(photo.content, "") for photo in catalogue.photos], str)
     given_test = np.array([photo.sample.split == "test" for photo in catalogue.photos], bool)
     side = np.where((side == "") & given_test, "test", side)
-    seals = current_choices(project)[0].test_fraction > 0 and not given_test.any()
+    seals = _seals_new_photos(project) and not given_test.any()
     training, by_path = side == "train", {stored.path: stored for stored in samples}
     findings = [
         (finding, [row for row in _rows(finding, by_path, catalogue) if training[row]])
@@ -99,6 +99,12 @@ def history_of(project: Project, catalogue: Catalogue) -> History:
         sealed=side == "test",
         may_be_sealed=(side == "") & catalogue.in_source & seals,
     )
+
+
+def _seals_new_photos(project: Project) -> bool:
+    """The studio may have been started with another --test-fraction than the last run had."""
+    setup = project.ledger.setup()
+    return bool(current_choices(project)[0].test_fraction or (setup and setup.settings.test_fraction))
 
 
 def _rows(finding: Finding, by_path: dict[str, StoredSample], catalogue: Catalogue) -> list[int]:
