@@ -15,9 +15,11 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from http.client import HTTPConnection
-from itertools import cycle
+from itertools import cycle, takewhile
 from pathlib import Path
 from unittest.mock import patch
 from urllib.parse import urlsplit
@@ -43,38 +45,48 @@ def predict_rate(project: Path, photos: list[Path]) -> float:
     return len(photos) / seconds
 
 
-def client(address: str, bodies: list[bytes], until: float) -> Counter[int]:
+@contextmanager
+def served(model: object):
+    """The service's process, and its address."""
+    command = [*TELLAPART, "serve", model, "--port", "0", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            yield server, json.loads(b"".join(server.stdout.readline() for _ in range(4)))["address"]
+        finally:
+            server.terminate()
+
+
+def client(address: str, route: str, bodies: Iterable[bytes]) -> Counter[int]:
     connection, statuses = HTTPConnection(urlsplit(address).netloc), Counter[int]()
-    for body in cycle(bodies):
-        if time.perf_counter() > until:
-            break
-        connection.request("POST", "/predict", body, HEADERS)
+    for body in bodies:
+        connection.request("POST", route, body, HEADERS)
         with connection.getresponse() as response:
             response.read()
             statuses[response.status] += 1
     return statuses
 
 
+def until(end: float, bodies: list[bytes]) -> Iterable[bytes]:
+    return takewhile(lambda _: time.perf_counter() < end, cycle(bodies))
+
+
 def load(project: Path, photos: list[Path], clients: int, seconds: float) -> tuple[float, int, list[float]]:
     """Photos a second, errors, and the service's memory in MB twice a second."""
     bodies = [FORM % photo.read_bytes() for photo in photos]
-    command = [*TELLAPART, "serve", project, "--port", "0", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server, ThreadPoolExecutor(clients) as pool:
-        try:
-            address = json.loads(b"".join(server.stdout.readline() for _ in range(4)))["address"]
-            client(address, bodies, time.perf_counter() + 0.5)
-            started, memory = time.perf_counter(), []
-            running = [
-                pool.submit(client, address, bodies[first:] + bodies[:first], started + seconds)
-                for first in range(clients)
-            ]
-            while time.perf_counter() < started + seconds:
-                memory.append(psutil.Process(server.pid).memory_info().rss / 1e6)
-                time.sleep(0.5)
-            statuses = sum((each.result() for each in running), Counter())
-            return statuses[200] / (time.perf_counter() - started), statuses.total() - statuses[200], memory
-        finally:
-            server.terminate()
+    with served(project) as (server, address), ThreadPoolExecutor(clients) as pool:
+        client(address, "/predict", until(time.perf_counter() + 0.5, bodies))
+        started, memory = time.perf_counter(), []
+        running = [
+            pool.submit(
+                client, address, "/predict", until(started + seconds, bodies[first:] + bodies[:first])
+            )
+            for first in range(clients)
+        ]
+        while time.perf_counter() < started + seconds:
+            memory.append(psutil.Process(server.pid).memory_info().rss / 1e6)
+            time.sleep(0.5)
+        statuses = sum((each.result() for each in running), Counter())
+        return statuses[200] / (time.perf_counter() - started), statuses.total() - statuses[200], memory
 
 
 def main() -> None:

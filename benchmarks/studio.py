@@ -18,6 +18,9 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 from processes import TELLAPART, print_table
 
+GRID_PAGE, SAVED = "A grid page", "The same, until it is on disk"
+RETRAINED = "Retrain, until the score and comparison show"
+
 # From the action until the frame after the condition holds.
 TIMED = """async () => {{
   const frame = () => new Promise(requestAnimationFrame);
@@ -48,12 +51,13 @@ def copied(source: Path, count: int, folder: Path) -> Path:
 
 
 @contextmanager
-def opened(browser, *arguments):
+def opened(browser, *arguments, patience_s: float = 0):
+    """With no `patience_s`, it waits for ever."""
     command = [*TELLAPART, "studio", *map(str, arguments), "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             page = browser.new_page(viewport={"width": 1440, "height": 900})
-            page.set_default_timeout(0)
+            page.set_default_timeout(1000 * patience_s)
             page.goto(server.stdout.readline().strip())
             page.wait_for_selector(".tile")
             settle(page)
@@ -84,7 +88,7 @@ def labelling(page, repeats: int):
     like = page.locator(".tile").first.get_attribute("data-id")
     lists = ["unlabelled", "clusters", "cluster:0", f"like:{like}", "all"] * (repeats // 2)
     yield (
-        "A grid page",
+        GRID_PAGE,
         [timed(page, f"location.hash = 'photos/{name}'", GRID_SHOWN, "$('.tile')") for name in lists],
     )
     page.evaluate("location.hash = 'photos/unlabelled'")
@@ -92,7 +96,7 @@ def labelling(page, repeats: int):
     shown, tile = "before.classList.contains('confirmed')", "document.activeElement"
     yield "A key in the grid", [timed(page, "press('1')", shown, tile) for _ in range(repeats)]
     saved = "$('#saved').textContent === 'Saved'"
-    yield "The same, until it is on disk", [timed(page, "press('2')", saved) for _ in range(repeats)]
+    yield SAVED, [timed(page, "press('2')", saved) for _ in range(repeats)]
     page.evaluate("location.hash = 'questions'")
     page.wait_for_selector(".stage img")
     settle(page)
@@ -113,7 +117,7 @@ def retraining(page, repeats: int):
         page.wait_for_selector("text=changed since")
         shown = f"[...document.querySelectorAll('h2')].some((h) => h.textContent === 'Run {run}')"
         times.append(timed(page, "$('button[data-key=train]').click()", shown))
-    yield "Retrain, until the score and comparison show", times
+    yield RETRAINED, times
 
 
 def main() -> None:
