@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from shapes import SIZE, located, stored, train
+from shapes import SIZE, command, located, stored, train
 
 import tellapart
 from tellapart.errors import DataError
@@ -80,6 +80,12 @@ def test_sealed_photos_are_spared_by_the_audit_and_by_decisions(photos, trained,
     assert any("sealed test photos" in note for note in run.notes)
 
 
+def test_an_audit_before_any_run_warns_that_decisions_will_not_reach_the_test(source, tmp_path):
+    told = command("audit", source, "--effort", "quick", cwd=tmp_path).stdout
+    assert "change it in the source" in told
+    assert told.endswith("--out project --corrections decisions.csv\n")
+
+
 def test_a_single_class_can_still_be_audited(source, tmp_path):
     (tmp_path / "one/square").mkdir(parents=True)
     for name in ("1.png", "2.png", "twin.png"):
@@ -106,6 +112,10 @@ def test_decisions_made_before_the_first_run_do_not_shape_its_test(photos, new_p
     assert f"corrections relabelled {run.relabelled} photos" in (
         tmp_path / "corrected/report.html"
     ).read_text("utf-8")
+
+    disputed = sum(locator in sealed for n, locator in enumerate(circles) if n % 3 < 2)
+    assert tellapart.test(tmp_path / "corrected").uncorrected == disputed > 1
+    assert f"corrections to {disputed} test photos" in (tmp_path / "corrected/report.html").read_text("utf-8")
 
     final = tellapart.train(source, tmp_path / "corrected", final=True)
     assert (final.counts.excluded, final.relabelled) == (len(circles[::3]), len(circles[1::3]))

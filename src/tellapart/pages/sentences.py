@@ -211,6 +211,11 @@ def opening_sentence(opening: Opening[AnyScore]) -> str:
         f"{rate_text(catch.false_alarms)} of the others."
         for catch in opening.catches
     )
+    if opening.uncorrected:
+        sentence += (
+            f" Your corrections to {counted(opening.uncorrected, 'test photo')} were not applied, so that no "
+            "model's opinion shapes the test. A wrong label there counts as the model's mistake."
+        )
     if opening.look == 1:
         return f"Sealed test of run {opening.run}: {sentence}"
     return (

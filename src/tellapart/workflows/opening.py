@@ -12,6 +12,7 @@ from tellapart.learning.intervals import Dependence
 from tellapart.learning.scoring import score
 from tellapart.networks.cache import Cache
 from tellapart.project.attributes import check_keys, values_by
+from tellapart.project.corrections import correction_for
 from tellapart.project.database import Database
 from tellapart.project.folder import Project, open_project
 from tellapart.project.layout import MODEL
@@ -87,12 +88,22 @@ def _open(
         score=result,
         catches=catches,
         search=search,
+        uncorrected=_uncorrected([samples[position] for position in sealed.positions], database),
     )
     database.add_opening(opening)
     database.commit()
     with Cache() as cache:
         rewrite_report(project, number, cache)
     return opening
+
+
+def _uncorrected(tested: list[StoredSample], database: Database) -> int:
+    corrections = database.corrections()
+    return sum(
+        decided.exclude or set(decided.labels) != set(stored.sample.labels)
+        for stored in tested
+        if (decided := correction_for(stored.sample, stored.content, corrections))
+    )
 
 
 def _score(
