@@ -1,8 +1,5 @@
 """Reading how a model file is wired, and adding to it without copying its weights."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 import onnx
 from onnx import numpy_helper
 
@@ -57,11 +54,4 @@ class Addition(Graph):
         return model_file + onnx.ModelProto(graph=graph).SerializeToString()
 
     def run_with(self, model_file: bytes, outputs: dict[str, TensorType]) -> Session:
-        """By way of the disk where there is room, since a session keeps any bytes that it is given."""
-        try:
-            with TemporaryDirectory() as folder:
-                path = Path(folder, "joined.onnx")
-                path.write_bytes(self.joined_to(model_file, outputs))
-                return open_session(path)
-        except OSError:
-            return open_session(self.joined_to(model_file, outputs))
+        return open_session(self.joined_to(model_file, outputs))

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy import linalg
+import scipy
 
 from tellapart.learning.blocks import batches, chunks
 from tellapart.learning.partitions import members
@@ -100,9 +101,18 @@ class Ridge:
         inputs = self._inputs(slice(None))
         kernel = (inputs @ inputs.T).astype(np.float64)
         kernel[np.diag_indices_from(kernel)] += PENALTY
-        self._inverse = linalg.inv(kernel, overwrite_a=True, check_finite=False, assume_a="pos")
-        self._duals = self._inverse @ self._targets(slice(None))
-        return inputs.T @ self._duals.astype(np.float32)
+        self._root = scipy.linalg.cholesky(kernel.T, overwrite_a=True, check_finite=False)
+        self._duals = scipy.linalg.cho_solve(
+            (self._root, False), self._targets(slice(None)), check_finite=False
+        )
+        return np.asarray(inputs.T @ self._duals.astype(np.float32))
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        """The kernel's, which only held-out scores need. It takes the root's memory."""
+        inverse, _ = scipy.linalg.lapack.dpotri(self._root, overwrite_c=True)
+        inverse += np.triu(inverse, 1).T
+        return np.asarray(inverse)
 
     def _dual_residuals(self, groups: Ints) -> Iterator[tuple[Ints, Floats]]:
         for rows in members(groups):
@@ -117,8 +127,8 @@ class Ridge:
             inputs = self._inputs(chunk)
             gram += inputs.T @ inputs
             moment += inputs.T @ self._targets(chunk)
-        root = linalg.cholesky(gram.T, overwrite_a=True, check_finite=False)
-        whitener, _ = linalg.lapack.dtrtri(root, overwrite_c=True)
+        root = scipy.linalg.cholesky(gram.T, overwrite_a=True, check_finite=False)
+        whitener, _ = scipy.linalg.lapack.dtrtri(root, overwrite_c=True)
         self._whitener = whitener.astype(np.float32)
         return np.asarray(whitener @ (whitener.T @ moment), np.float32)
 
@@ -127,8 +137,9 @@ class Ridge:
             rows = np.concatenate(batch)
             inputs = self._inputs(rows)
             residuals = self._targets(rows) - inputs @ self._coefficients
-            # H is `whitened @ whitened.T`; the last column is the intercept's.
-            whitened = np.hstack([inputs @ self._whitener, self._roots[rows] / self._total**0.5])
+            # H is `whitened @ whitened.T`; the last column is the intercept's. The whitener is triangular.
+            inputs = scipy.linalg.blas.strmm(1, self._whitener, inputs.T, trans_a=True, overwrite_b=True).T
+            whitened = np.hstack([inputs, self._roots[rows] / self._total**0.5])
             ends = np.cumsum([len(group) for group in batch[:-1]], dtype=int)
             for group, z, r in zip(batch, np.split(whitened, ends), np.split(residuals, ends), strict=True):
                 if len(z) <= z.shape[1]:

@@ -85,6 +85,12 @@ def offline_file(file_name: str, fetch_command: str) -> Path | None:
 def hub_file(repository: str, file: str, revision: str | None, fetch_command: str) -> Path:
     """In the hub's cache, unchecked. The network is touched only if it is not there yet."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # Where the hub's documented layout puts a commit's file. Its client is slow to import.
+    pinned = Path(HF_HUB_CACHE, f"models--{repository.replace('/', '--')}", "snapshots", revision or "", file)
+    if revision and pinned.is_file():
+        return pinned
     import huggingface_hub as hub
 
     cached = hub.try_to_load_from_cache(repository, file, revision=revision)

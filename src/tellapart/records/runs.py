@@ -96,6 +96,8 @@ class Opening(Scored, Generic[ScoreT]):
     """What the moved thresholds did on the test photos."""
     search: SearchScore | None = None
     """For a run on boxes, whose `score` is of crops."""
+    uncorrected: int = 0
+    """Test photos that corrections would relabel or exclude, which were scored as the source has them."""
 
     def rows(self) -> list[Row]:
         return (self.search or self.score).rows()
