@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeAlias, TypeVar, get_args
@@ -63,7 +63,7 @@ def open_session(model: bytes | Path, device: Device = "cpu") -> Session:
     return Session(model, options, providers=[*gpu, "CPUExecutionProvider"])
 
 
-def in_streams(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_streams(work: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:
     """`map` on one thread for each usable core: in order, and never far ahead of its reader."""
     streams = cpu_count()  # Unlike os.cpu_count, this respects a container's limit.
     pool = ThreadPoolExecutor(streams)

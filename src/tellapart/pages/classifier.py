@@ -4,7 +4,7 @@ import base64
 
 from tellapart.models.metadata import STATUSES, Metadata
 from tellapart.pages.answers import status_meanings
-from tellapart.pages.embedding import POLICY, embedded_models, reading_options
+from tellapart.pages.embedding import PLACE, POLICY, reading_options, with_models
 from tellapart.pages.heatmap_words import METHODS
 from tellapart.pages.rendering import render_page
 from tellapart.photos.formats import PHOTO_SUFFIXES, SIDECAR_SUFFIXES
@@ -21,7 +21,7 @@ _NAME_LENGTH = 30
 
 def classifier_page(
     file: bytes, metadata: Metadata, method: Method | None, check_picture: bytes, expected: Expected
-) -> str:
+) -> bytes:
     """`method` is that of the file's `heatmap` output, if it has one."""
     settings = {
         "task": metadata.task,
@@ -40,7 +40,7 @@ def classifier_page(
             "probabilities": expected.probabilities,
         },
     }
-    return render_page(
+    page = render_page(
         "classifier.html",
         styles=["answers.css", "classifier.css"],
         scripts=_SCRIPTS,
@@ -49,8 +49,9 @@ def classifier_page(
         method=METHODS[method] if method else None,
         settings=settings,
         policy=POLICY,
-        embedded=embedded_models({"classifier": file}),
+        embedded=PLACE,
     )
+    return with_models(page, {"classifier": file})
 
 
 def _heading(metadata: Metadata) -> str:

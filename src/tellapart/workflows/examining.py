@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from tellapart.errors import UnreadablePhotoError
+from tellapart.learning.blocks import chunks
 from tellapart.models.inputs import InMemory, decode_for, pixels_of
 from tellapart.networks.cache import Cache
 from tellapart.networks.extractor import EXTRACTOR_VERSION, Extractor
@@ -20,6 +21,9 @@ from tellapart.records.arrays import FeatureRows, Floats, Pixels
 from tellapart.records.examined import Examined
 from tellapart.records.progress import Progress
 from tellapart.records.samples import PhotoFacts, Sample, Skipped
+
+_MOST_PHOTOS_A_TASK, _MOST_BYTES_WAITING = 8, 2**20
+_FEWEST_TASKS = 400  # So that no core waits long for another's last task.
 
 
 class Examiner:
@@ -134,26 +138,44 @@ class Examiner:
             for content, value in self._cached(self._facts_key, row_of)
         }
 
-        def compute(content: str) -> PhotoFacts | UnreadablePhotoError:
-            try:
-                photo = self._decode(samples[content], content)
-            except UnreadablePhotoError as error:
-                return UnreadablePhotoError(error.path, error.reason)  # Without the frames that hold pixels.
-            if content in lacking_features:
-                matrix[row_of[content]] = self._compute_features(np.asarray(photo.image), content)
-            photo_facts = facts.describe(photo.image, photo.header)
-            self._cache.put(self._thumbnail_key + content, facts.thumbnail(photo.image))
-            self._cache.put(self._facts_key + content, msgspec.msgpack.encode(photo_facts))
-            return photo_facts
+        def compute(contents: list[str]) -> dict[str, PhotoFacts | UnreadablePhotoError]:
+            """Small photos wait for each other, since the network empties the processor's caches."""
+            outcomes, waiting = {}, dict[str, Pixels]()
+            for content in contents:
+                outcomes[content], pixels = self._describe(samples[content], content)
+                if pixels is not None and content in lacking_features:
+                    waiting[content] = pixels
+                if content == contents[-1] or sum(p.size for p in waiting.values()) > _MOST_BYTES_WAITING:
+                    while waiting:
+                        ready, pixels = waiting.popitem()
+                        matrix[row_of[ready]] = self._compute_features(pixels, ready)
+                del pixels  # Or a large photo would stay while the next is decoded.
+            return outcomes
 
         new = [content for content in row_of if content in lacking_features or content not in described]
         if lacking_features:
             self._extractor.start()  # Any download then happens here, where Ctrl-C reaches it.
-        for done, outcome in enumerate(in_streams(compute, new), 1):
-            described[new[done - 1]] = outcome
-            self._progress("Reading new photos", done, len(new))
+        size = min(1 + len(new) // _FEWEST_TASKS, _MOST_PHOTOS_A_TASK)
+        with closing(in_streams(compute, (new[chunk] for chunk in chunks(len(new), size)))) as tasks:
+            for done, (content, outcome) in enumerate((pair for task in tasks for pair in task.items()), 1):
+                described[content] = outcome
+                self._progress("Reading new photos", done, len(new))
         self._extractor.release()
         return described
+
+    def _describe(
+        self, sample: Sample, content: str
+    ) -> tuple[PhotoFacts | UnreadablePhotoError, Pixels | None]:
+        try:
+            photo = self._decode(sample, content)
+        except UnreadablePhotoError as error:
+            return UnreadablePhotoError(
+                error.path, error.reason
+            ), None  # Without the frames that hold pixels.
+        photo_facts = facts.describe(photo.image, photo.header)
+        self._cache.put(self._thumbnail_key + content, facts.thumbnail(photo.image))
+        self._cache.put(self._facts_key + content, msgspec.msgpack.encode(photo_facts))
+        return photo_facts, np.asarray(photo.image)
 
     def _fill(self, matrix: Floats, row_of: dict[str, int], samples: dict[str, Sample]) -> set[str]:
         """From the cache, which a cluster first completes. Returns the contents that are still lacking."""

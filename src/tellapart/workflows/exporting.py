@@ -74,13 +74,15 @@ def export_notes(model: Model) -> tuple[str, ...]:
 def _page(model: Model, picture: bytes, expected: Expected, notes: list[str]) -> bytes:
     file, method = model.file, None
     if tracer := open_tracer(file, model.metadata):
-        file, method = with_heatmap(file, model.metadata), tracer.method
+        method = tracer.method
+        del tracer  # It holds a copy of the network.
+        file = with_heatmap(file, model.metadata)
     else:
         notes.append("The page shows no heatmap, since this model's takes too long for a browser.")
     notes += whole_photo_notes(model.metadata)
     if len(file) > _HEAVY_BYTES:
         notes.append("A browser needs about eight times this model's size in memory, which a phone may lack.")
-    return classifier_page(file, model.metadata, method, picture, expected).encode()
+    return classifier_page(file, model.metadata, method, picture, expected)
 
 
 def _holds_pictures(model: Model) -> bool:

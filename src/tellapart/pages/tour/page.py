@@ -40,7 +40,7 @@ _ALBUM_BYTES, _MATRIX_BYTES = 4_000_000, 1_200_000
 _FINDINGS_SHOWN = 2
 
 
-def render_tour(contents: Contents, snippets: Mapping[str, Snippet]) -> str:
+def render_tour(contents: Contents, snippets: Mapping[str, Snippet]) -> bytes:
     own, scratch = contents.own, contents.runs.get("scratch")
     folder = shared_folder(chain(*contents.examples.values()))
     album = Album(contents.thumbnail, folder, _ALBUM_BYTES)
@@ -49,7 +49,7 @@ def render_tour(contents: Contents, snippets: Mapping[str, Snippet]) -> str:
         ((turn, card) for shelf in found for turn, card in enumerate(shelf.cards)), key=lambda c: c[0]
     )
     comparison = contents.experiments.comparison
-    return render_page(
+    page = render_page(
         "tour/tour.html",
         styles=_STYLES,
         scripts=_SCRIPTS,
@@ -75,8 +75,9 @@ def render_tour(contents: Contents, snippets: Mapping[str, Snippet]) -> str:
         snippets=snippets,
         live=live_data(contents),
         policy=embedding.POLICY,
-        embedded=embedding.embedded_models(dict(contents.portable.items())) if contents.portable else "",
+        embedded=embedding.PLACE,
     )
+    return embedding.with_models(page, dict(contents.portable.items()))
 
 
 def _matrix(marked: Marked) -> Matrix:

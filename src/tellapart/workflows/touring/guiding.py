@@ -125,7 +125,7 @@ class Guide:
     def write(self, folder: Path) -> Tour:
         with Cache() as cache:
             contents, places = self._gather(folder, cache)
-            html = render_tour(contents, run_snippets(contents, places, self.progress)).encode()
+            html = render_tour(contents, run_snippets(contents, places, self.progress))
         write_whole(self.page, html)
         return Tour(
             page=printable(str(self.page)),
