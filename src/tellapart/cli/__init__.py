@@ -83,12 +83,6 @@ def _program(
     """
 
 
-def _keep_only(name: str) -> None:
-    """Typer works out the options of every command that it has, before it runs one."""
-    named = [info for info in app.registered_commands if info.callback and info.callback.__name__ == name]
-    app.registered_commands = named or app.registered_commands
-
-
 def main() -> None:
     # NumPy and SciPy each have BLAS threads, which otherwise spin when idle and starve the other's.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
@@ -96,7 +90,6 @@ def main() -> None:
     warnings.filterwarnings("ignore", module="PIL")  # An unreadable photo gets its reason from us.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A narrow encoding must not lose the result.
-    _keep_only("".join(sys.argv[1:2]))
     try:
         try:
             app(prog_name="tellapart")
