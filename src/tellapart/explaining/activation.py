@@ -20,9 +20,9 @@ class Readout:
     bias: str
 
 
-def add_readout(graph: Graph, wiring: Wiring, choice: str) -> Readout:
-    """The logit that the one-hot `choice` picks, read from as early a tensor as it is linear in."""
-    readout = Readout(tensor="logits", weights=choice, bias=graph.floats(0))
+def add_readout(graph: Graph, wiring: Wiring, logits: str, choice: str) -> Readout:
+    """The one of `logits` that the one-hot `choice` picks, from as early a tensor as it is linear in."""
+    readout = Readout(tensor=logits, weights=choice, bias=graph.floats(0))
     while earlier := _step_back(graph, wiring, readout):
         readout = earlier
     return readout

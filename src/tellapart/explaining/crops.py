@@ -15,7 +15,7 @@ from tellapart.networks.graph import UINT8, TensorType
 from tellapart.photos.reading import decode, from_memory
 from tellapart.records.arrays import Floats, Pixels
 from tellapart.records.crops import SIZES, BoxXYXY, Crop
-from tellapart.records.framing import WHOLE_PHOTO, Region
+from tellapart.records.framing import WHOLE_PHOTO, Region, middle_of
 from tellapart.records.samples import Sample
 
 Frames = dict[str, Pixels]
@@ -84,12 +84,11 @@ class OpenPhoto:
         """The box is not rounded: Pillow resamples from fractions of a pixel."""
         scale = [self.image.width / self.width_px, self.image.height / self.height_px] * 2
         x0, y0, x1, y1 = np.multiply(box, scale).clip(0, self.image.size * 2).tolist()
-        return {
-            name: np.asarray(self.image.resize((side, side), Image.Resampling.BICUBIC, (x0, y0, x1, y1)))[
-                None
-            ]
-            for name, side in frame_sides(self.metadata).items()
-        }
+        recipe, frames = self.metadata.framing, {}
+        for (name, side), view in zip(frame_sides(self.metadata).items(), recipe.views, strict=True):
+            seen = middle_of((x0, y0, x1, y1), recipe.share_seen(view))
+            frames[name] = np.asarray(self.image.resize((side, side), Image.Resampling.BICUBIC, seen))[None]
+        return frames
 
     def crop(
         self, focus_x: float, crop_size: float, probabilities: Floats, status: int, truth: int | None

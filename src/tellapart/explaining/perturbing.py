@@ -104,8 +104,11 @@ class Varying:
     def _framing(self, fit: Fit) -> Session:
         graph, region = Graph(), fixed_region(self._metadata)
         image = graph.input("image", IMAGE)
-        for name, view in zip(self._names, self._metadata.framing.views, strict=True):
-            add_framing(graph, image, replace(view.framing, fit=fit, region=region), name=name)
+        recipe = self._metadata.framing
+        for name, view in zip(self._names, recipe.views, strict=True):
+            sees_all = recipe.share_seen(view) == 1
+            framing = replace(view.framing, fit=fit, region=region) if sees_all else view.framing
+            add_framing(graph, image, framing, name=name)
         return open_session(cut(graph.serialise({}, {}), {"image": IMAGE}, self._names))
 
     def _framed(self, session: Session, image: Image.Image | Pixels) -> Frames:

@@ -6,40 +6,80 @@ norm's divisor held at the values that they had, which makes those blocks linear
 then its product with the weights that reach it. Earlier mean patches add their own terms exactly.
 """
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
+import numpy as np
 import onnx
 
 from tellapart.explaining.wiring import Wiring
+from tellapart.networks import layout
 from tellapart.networks.dinov2 import EPSILON, HEAD_WIDTH
 from tellapart.networks.graph import FLOAT, Graph
-from tellapart.networks.layout import PARTS, PATCH_PX, TAPPED_BLOCKS, WIDTHS
-from tellapart.records.framing import View
+from tellapart.networks.layout import DETAIL_BLOCK, PATCH_PX, TAPPED_BLOCKS
+from tellapart.networks.pooling import SPOT_PLACES, centre_shares
+from tellapart.records.framing import Framing, Recipe, View
 
 # Further back, holding the attention fixed leaves out too much, and the map is less faithful.
 _FIRST_BLOCK = 9
 # Times the mean length. Ordinary patches stay under 1.7, and most scratch patches pass 3.
 _SCRATCH_LENGTH = 2
+_SPOTS = "spots"
+
+
+@dataclass(frozen=True)
+class Map:
+    values: str
+    """[cells, cells], over the square that `framing` gives."""
+    cells: int
+    framing: Framing
 
 
 def add_relevance_maps(
-    graph: Graph, wiring: Wiring, features: str, weights: str, views: Sequence[View]
-) -> list[str] | None:
-    """[rows, columns] for each view. None unless `features` are DINOv2's."""
-    joined = wiring.maker(features)
-    if joined.op_type != "Concat" or len(joined.input) != len(PARTS) * len(views):
+    graph: Graph, wiring: Wiring, features: str, weights: str, recipe: Recipe
+) -> list[Map] | None:
+    """The first view's comes first. None unless `features` are the default model's.
+
+    `weights` are for the pooled features, and may go on for the spots' patches.
+    """
+    joined, spots = wiring.maker(features), layout.spot_layout(recipe)
+    if joined.op_type != "Concat" or not layout.uses_dinov2(recipe):
         return None
-    if any(view.network not in WIDTHS for view in views):
+    if len(joined.input) != sum(len(layout.parts_of(view)) for view in recipe.views) + 2 * bool(spots):
         return None
+    if spots:  # A head that gives them no say has no weights for them.
+        weights = graph.op("Pad", weights, graph.ints([0, 0, 0, spots.count * spots.width]))
     tensors, start, maps = iter(joined.input), 0, []
-    for view in views:
-        parts, shares = {name: next(tensors) for name in PARTS}, {}
-        for name in PARTS:
-            stop = start + WIDTHS[view.network]
-            shares[name] = graph.op("Slice", weights, *(graph.ints([edge]) for edge in (start, stop, 1)))
-            start = stop
-        maps.append(_Pass(graph, wiring, parts, shares, view.framing.side_px // PATCH_PX).relevance())
+    for view in recipe.views:
+        parts, shares = {}, {}
+        for name, part in layout.parts_of(view).items():
+            parts[name], shares[name] = (
+                next(tensors),
+                graph.columns(weights, slice(start, start + part.width)),
+            )
+            start += part.width
+        if spots and view.spots:
+            shares[_SPOTS] = graph.op(
+                "Reshape", graph.columns(weights, spots.patches), graph.ints([spots.count, -1])
+            )
+        if view.network == layout.CONVNEXT:
+            maps += [_stage_map(graph, wiring, name, parts[name], shares[name], view) for name in parts]
+        else:
+            grid = view.framing.side_px // PATCH_PX
+            maps.append(Map(_Pass(graph, wiring, parts, shares, grid).relevance(), grid, view.framing))
     return maps
+
+
+def _stage_map(graph: Graph, wiring: Wiring, name: str, part: str, share: str, view: View) -> Map:
+    """A convolutional network's cells see only their surroundings, so their own terms say where."""
+    way, stage = name.split("_")
+    op, across, cells = graph.op, graph.ints([1, 2]), wiring.maker(part).input[0]
+    side = view.framing.side_px // 2 ** (int(stage) + 1)
+    if way == "max":
+        holds = op("Cast", op("Equal", cells, part), to=FLOAT)
+        share = op("Mul", share, op("Div", holds, op("ReduceMean", holds, across)))
+    products = op("Mul", op("Sub", cells, op("ReduceMean", cells, across)), share)
+    terms = op("ReduceSum", products, graph.ints([0, 3]), keepdims=0)
+    return Map(op("Sub", terms, op("ReduceMean", terms)), side, view.framing)
 
 
 class _Pass:
@@ -97,6 +137,13 @@ class _Pass:
             if name in self._parts:
                 holds = graph.op("Cast", graph.op("Equal", self._patches(block), self._parts[name]), to=FLOAT)
                 on_patches = graph.op("Add", on_patches, graph.op("Mul", holds, self._shares[name]))
+        if share := self._shares.get(f"centre_{block}"):
+            bell = graph.floats(centre_shares(self._grid)[:, None])
+            on_patches = graph.op("Add", on_patches, graph.op("Mul", bell, share))
+        if block == DETAIL_BLOCK and _SPOTS in self._shares:
+            is_spot = graph.op("Equal", graph.ints(np.arange(self._grid**2)[:, None]), SPOT_PLACES)
+            on_spots = graph.op("MatMul", graph.op("Cast", is_spot, to=FLOAT), self._shares[_SPOTS])
+            on_patches = graph.op("Add", on_patches, on_spots)
         return graph.op("Concat", self._shares[f"class_{block}"], on_patches, axis=0)
 
     def _through_mlp(self, tokens: str, weights: str) -> tuple[str, str]:

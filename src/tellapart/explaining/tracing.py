@@ -1,21 +1,20 @@
 """Heatmaps that the model file computes itself, in the same pass as its answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from tellapart.explaining.activation import add_activation_map, add_readout
+from tellapart.explaining.activation import Readout, add_activation_map, add_readout
 from tellapart.explaining.placing import add_boxes, add_regridded
 from tellapart.explaining.relevance import add_relevance_maps
 from tellapart.explaining.wiring import Addition, Wiring
 from tellapart.models.metadata import Metadata
+from tellapart.models.spotting import POOLED_LOGITS, SPOT_MATCHES, SPOT_SLOPES
 from tellapart.networks.graph import FLOAT, INT64, Graph, TensorType
-from tellapart.networks.layout import PATCH_PX
 from tellapart.networks.runtime import Session
 from tellapart.records.arrays import Floats, Pixels
 from tellapart.records.explanations import Method
-from tellapart.records.framing import View
 
 _SHOWN: dict[str, TensorType] = {
     "heatmap": (FLOAT, ["heatmap_rows", "heatmap_columns"]),
@@ -52,7 +51,7 @@ class Tracer:
         self.method, self._session = method, session
 
     def trace(self, pixels: Pixels, column: int | None, weights: Floats | None = None) -> Traced:
-        """With `weights` [features], the map is that of another head on the same features."""
+        """With `weights`, its slope against the features, the map is that of another head."""
         inputs = {
             "image": pixels,
             "heatmap_choice": np.array(_LIKELIEST if column is None else column, np.int64),
@@ -114,7 +113,7 @@ def _add_heatmap(
 ) -> Method | None:
     picked = graph.op("Equal", graph.ints(np.arange(len(metadata.classes))[None]), column)
     choice = graph.op("Cast", picked, to=FLOAT)
-    readout = add_readout(graph, wiring, choice)
+    readout = _add_slope(graph, wiring, choice)
     graph.op("ReduceSum", graph.op("Mul", "logits", choice), keepdims=0, name="heatmap_logit")
     graph.op("Identity", readout.bias, name="heatmap_bias")
     graph.op("Reshape", readout.tensor, graph.ints([-1]), name="heatmap_features")
@@ -123,24 +122,31 @@ def _add_heatmap(
         given = graph.op("Greater", graph.op("Size", other_weights), graph.ints(1))
         weights = graph.op("Where", given, other_weights, weights)
 
-    views = metadata.framing.views
-    box, seen = add_boxes(graph, views[0].framing)
+    box, seen = add_boxes(graph, metadata.framing.views[0].framing)
     graph.op("Identity", box, name="heatmap_box")
     graph.op("Identity", seen, name="seen_box")
     if values := add_activation_map(graph, wiring, readout.tensor, weights):
         graph.op("Identity", values, name="heatmap")
         return "activation"
-    if maps := add_relevance_maps(graph, wiring, readout.tensor, weights, views):
-        # A later view sees part of what the first does, so the first one's grid can hold them all.
-        onto_first = partial(add_regridded, graph, to_box=box, to_cells=_cells(views[0]))
-        later = [
-            onto_first(values, add_boxes(graph, view.framing)[0], _cells(view))
-            for values, view in zip(maps[1:], views[1:], strict=True)
-        ]
-        graph.op("Sum", maps[0], *later, name="heatmap")
+    if maps := add_relevance_maps(graph, wiring, readout.tensor, weights, metadata.framing):
+        # A later view sees no more than the first does, so the first one's grid can hold them all.
+        onto_first = partial(add_regridded, graph, to_box=box, to_cells=maps[0].cells)
+        later = [onto_first(each.values, add_boxes(graph, each.framing)[0], each.cells) for each in maps[1:]]
+        graph.op("Sum", maps[0].values, *later, name="heatmap")
         return "relevance"
     return None
 
 
-def _cells(view: View) -> int:
-    return view.framing.side_px // PATCH_PX
+def _add_slope(graph: Graph, wiring: Wiring, choice: str) -> Readout:
+    """Where the head reads spots, the weights go on with its slope against each, as `Spotter.slope` does."""
+    reads_spots = wiring.varies(POOLED_LOGITS)
+    readout = add_readout(graph, wiring, POOLED_LOGITS if reads_spots else "logits", choice)
+    before = wiring.maker(readout.tensor)
+    if (before.op_type, before.input[:1]) == ("Slice", ["features"]):  # The pooled ones.
+        readout = replace(readout, tensor="features")
+    if not reads_spots:
+        return readout
+    shares = graph.op("Softmax", graph.op("MatMul", choice, SPOT_MATCHES))
+    slopes = graph.op("Gemm", shares, graph.op("MatMul", choice, SPOT_SLOPES), transA=1)
+    weights = graph.op("Concat", readout.weights, graph.op("Flatten", slopes, axis=0), axis=1)
+    return replace(readout, weights=weights)

@@ -5,7 +5,7 @@ import numpy as np
 from tellapart.learning.blocks import chunks, similar_blocks
 from tellapart.records.arrays import FeatureRows, Floats, Ints
 
-_SMALLEST_LENGTH = 1e-5
+SMALLEST_LENGTH = 1e-5
 _SEARCH_BLOCK_ROWS = 2048
 _SEARCHES = 3
 
@@ -19,7 +19,7 @@ class Directions:
         total = sum(part.copy(columns).sum(0, np.float64) for part in parts)
         self._centre = np.asarray(total / count, np.float32)
         variance = sum(((part.copy(columns) - self._centre) ** 2).sum(0) for part in parts) / count
-        self._deviation = np.maximum(np.sqrt(variance), _SMALLEST_LENGTH)
+        self._deviation = np.maximum(np.sqrt(variance), SMALLEST_LENGTH)
         self.width = len(self._centre)
 
     def __len__(self) -> int:
@@ -36,7 +36,7 @@ class Directions:
 def to_unit_length(vectors: Floats) -> Floats:
     """Scales the last axis, in place. Zeros stay zeros."""
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-    vectors /= np.maximum(lengths, _SMALLEST_LENGTH)[..., None]
+    vectors /= np.maximum(lengths, SMALLEST_LENGTH)[..., None]
     return vectors
 
 

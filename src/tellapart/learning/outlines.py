@@ -18,7 +18,7 @@ def outlines(features: FeatureRows, emphasis: Floats, fitted_on: Ints) -> Floats
     """[photos, width], unit length: the main directions of the rows `fitted_on`, weighted as in the head."""
     if len(fitted_on) < 2:
         return np.zeros((len(features), 1), np.float32)
-    sample = features.subset(_some(fitted_on)).copy()
+    sample = features.subset(_some(fitted_on)).copy(slice(len(emphasis)))
     centre = sample.mean(0)
     scale = (emphasis / np.maximum(sample.std(0), _SMALLEST_DEVIATION)).astype(np.float32)
     width = min(_WIDTH, *sample.shape)

@@ -19,7 +19,7 @@ _SMALLEST_DEVIATION = 1e-5
 
 @dataclass(frozen=True, kw_only=True)
 class Linear:
-    """`(features - centre) @ weights + bias`"""
+    """`(features - centre) @ weights + bias`, on as many of the first features as `centre` has."""
 
     centre: Floats
     weights: Floats
@@ -29,7 +29,8 @@ class Linear:
         """[photos, classes]"""
         scores = np.empty((len(features), len(self.bias)), np.float32)
         for chunk in chunks(len(features), min(_ROWS_PER_CHUNK, 1 + _VALUES_PER_CHUNK // len(self.centre))):
-            scores[chunk] = (features.subset(chunk).copy() - self.centre) @ self.weights + self.bias
+            read = features.subset(chunk).copy(slice(len(self.centre)))
+            scores[chunk] = (read - self.centre) @ self.weights + self.bias
         return scores
 
 
@@ -44,7 +45,8 @@ class Ridge:
     """
 
     def __init__(self, features: FeatureRows, truth: Mask, emphasis: Floats, weights: Floats) -> None:
-        """`truth` is [photos, classes], `emphasis` [features] and `weights` [photos]."""
+        """`truth` is [photos, classes], and `weights` [photos]. Only features with an `emphasis` are read."""
+        self._columns = slice(len(emphasis))
         self._features, self._truth, self._weights = features, truth, weights
         self._total = float(weights.sum())
         self._roots = np.sqrt(weights)[:, None].astype(np.float32)
@@ -80,13 +82,16 @@ class Ridge:
         shares = (self._weights / self._total).astype(np.float32)
         parts = list(chunks(len(shares), _ROWS_PER_CHUNK))
         # Summing differences from one photo keeps float32 exact enough where a feature barely varies.
-        origin = self._features.subset(slice(1)).copy()[0]
-        centre = origin + sum(shares[c] @ (self._features.subset(c).copy() - origin) for c in parts)
-        variance = sum(shares[c] @ (self._features.subset(c).copy() - centre) ** 2 for c in parts)
+        origin = self._read(slice(1))[0]
+        centre = origin + sum(shares[c] @ (self._read(c) - origin) for c in parts)
+        variance = sum(shares[c] @ (self._read(c) - centre) ** 2 for c in parts)
         return centre, np.sqrt(variance)
 
+    def _read(self, rows: Ints | slice) -> Floats:
+        return self._features.subset(rows).copy(self._columns)
+
     def _inputs(self, rows: Ints | slice) -> Floats:
-        inputs = self._features.subset(rows).copy()
+        inputs = self._read(rows)
         inputs -= self._centre
         inputs *= self._scale
         inputs *= self._roots[rows]

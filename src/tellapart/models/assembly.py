@@ -6,13 +6,14 @@ from tellapart.models.head import Head, Voter, add_head
 from tellapart.models.metadata import Metadata, Thresholds
 from tellapart.networks.extractor import Extractor, build_extractor
 from tellapart.networks.graph import FLOAT, INT64, Graph, TensorType
+from tellapart.networks.layout import spot_layout
 from tellapart.records.runs import AnyRun
 
 
 def assemble(run: AnyRun, head: Head, extractor: Extractor) -> bytes:
     """The run's model file. `extractor` gives its frozen network, unless the head brings a trained one."""
     graph = build_extractor(run.recipe, head.network) if head.network else Graph(extractor.network())
-    add_head(graph, head, run.task)
+    add_head(graph, head, run.task, has_spots=spot_layout(run.recipe) is not None)
     return finish(graph, metadata_of(run, head))
 
 

@@ -59,9 +59,14 @@ def features_device(settings: Settings, device: Device) -> Device:
 
 
 def choose_model(
-    settings: Settings, photos: Examined, device: Device, progress: Progress, trained: Head | None = None
+    settings: Settings,
+    photos: Examined,
+    device: Device,
+    progress: Progress,
+    trained: Head | None = None,
+    recipe: Recipe | None = None,
 ) -> Choice:
-    """`photos` are the training photos, as they were surveyed."""
+    """`photos` are the training photos, as they were surveyed. `recipe` replaces the default model's."""
     rung, region = _rung(settings), photos.recipe.views[0].framing.region
     given: dict[str, Any] = settings.set
     learner: Learner = RidgeLearner()
@@ -75,7 +80,7 @@ def choose_model(
         side_px = learner.plan.side_px
 
     if settings.model == DEFAULT_MODEL:
-        recipe = recipe_for(settings, region)
+        recipe = recipe or recipe_for(settings, region)
     else:
         recipe = single_view(rung.network, side_px or _timm_info(settings.model).side_px, settings, region)
     if rung.network == layout.PIXELS:

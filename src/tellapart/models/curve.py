@@ -38,7 +38,8 @@ def _point(development: Development, fit: Fit, parts: int, seed: int) -> CurvePo
         outside = np.random.default_rng(seed).permutation(outside)[:_MOST_PHOTOS_SCORED]
         if sum(sizes) >= _PHOTOS_FOR_A_STEADY_POINT or len(learned) < 2 or not truth[scored[outside]].any():
             continue
-        scores = development.ridge(learned).linear.scores(development.features.subset(scored[outside]))
+        scorer = fit.learner.teach(development, part_of != part).scorer
+        scores = scorer.scores(development.features.subset(scored[outside]))
         logits = fit.calibration.logits(scores)
         if development.task == "classes":
             logits[:, ~truth[learned].any(0)] = _NEVER

@@ -1,20 +1,20 @@
 """The last part of a model file: from features to probabilities and a status."""
 
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
 from tellapart.learning.calibration import Calibration
 from tellapart.learning.decisions import WINNING_MARGIN
-from tellapart.learning.neighbours import to_unit_length
+from tellapart.learning.neighbours import SMALLEST_LENGTH, to_unit_length
 from tellapart.learning.ridge import Linear
+from tellapart.models.spotting import POOLED_LOGITS, Spotter, add_spots_to_logits
 from tellapart.models.voting import Vote, add_vote
 from tellapart.networks.graph import INT64, Graph
 from tellapart.networks.ready import Network
 from tellapart.records.arrays import FeatureRows, Floats
 from tellapart.records.samples import Task
-
-_SMALLEST_LENGTH = 1e-5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,11 +39,20 @@ def points_of(features: FeatureRows, columns: slice | None) -> Floats:
     return features.copy() if columns is None else to_unit_length(features.copy(columns))
 
 
-def calibrated(scorer: Linear | Voter, calibration: Calibration) -> Linear | Voter:
+Scorer: TypeAlias = Linear | Spotter | Voter
+
+
+def calibrated(scorer: Scorer, calibration: Calibration) -> Scorer:
+    scale = calibration.scale.astype(np.float32)
+
+    def scaled(linear: Linear) -> Linear:
+        return replace(linear, weights=linear.weights * scale, bias=calibration.logits(linear.bias))
+
     if isinstance(scorer, Voter):
         return replace(scorer, calibration=calibration)
-    weights = scorer.weights * calibration.scale.astype(np.float32)
-    return Linear(centre=scorer.centre, weights=weights, bias=calibration.logits(scorer.bias))
+    if isinstance(scorer, Spotter):
+        return replace(scorer, linear=scaled(scorer.linear), gains=scorer.gains * scale)
+    return scaled(scorer)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +68,7 @@ class Familiarity:
 class Head:
     """Everything that a run learned."""
 
-    scorer: Linear | Voter
+    scorer: Scorer
     """From features to logits, with the calibration folded in."""
     leans: Floats
     familiarity: Familiarity | None
@@ -71,19 +80,23 @@ class Head:
     """The fast search's head, which reads `feature_map`."""
 
 
-def add_head(graph: Graph, head: Head, task: Task) -> None:
-    """Adds `logits`, `probabilities` and `status` after `features`."""
+def add_head(graph: Graph, head: Head, task: Task, *, has_spots: bool = False) -> None:
+    """Adds `logits`, `probabilities` and `status` after `features`, which end in spots if it `has_spots`."""
     if isinstance(head.scorer, Voter):
         _add_voter(graph, head.scorer)
+    elif isinstance(head.scorer, Spotter):
+        add_linear(graph, head.scorer.linear, name=POOLED_LOGITS, reads_all=False)
+        add_spots_to_logits(graph, head.scorer)
     else:
-        add_linear(graph, head.scorer)
+        add_linear(graph, head.scorer, reads_all=not has_spots)
     add_decision(graph, task=task, accept_at=head.accept_at, leans=head.leans, familiarity=head.familiarity)
 
 
-def add_linear(graph: Graph, linear: Linear) -> None:
-    """From `features` to `logits`."""
-    centred = graph.op("Sub", "features", graph.floats(linear.centre))
-    graph.op("Gemm", centred, graph.floats(linear.weights), graph.floats(linear.bias), name="logits")
+def add_linear(graph: Graph, linear: Linear, *, name: str = "logits", reads_all: bool = True) -> None:
+    """From `features`, or from the first of them, to `name`."""
+    read = "features" if reads_all else graph.columns("features", slice(len(linear.centre)))
+    centred = graph.op("Sub", read, graph.floats(linear.centre))
+    graph.op("Gemm", centred, graph.floats(linear.weights), graph.floats(linear.bias), name=name)
 
 
 def add_decision(
@@ -123,12 +136,8 @@ def _add_voter(graph: Graph, voter: Voter) -> None:
 
 
 def _direction(graph: Graph, columns: slice) -> str:
-    token = "features"
-    if columns != slice(None):
-        token = graph.op("Slice", token, *(graph.ints([edge]) for edge in (columns.start, columns.stop, 1)))
-    return graph.op(
-        "Div", token, graph.op("Max", graph.op("ReduceL2", token), graph.floats(_SMALLEST_LENGTH))
-    )
+    token = "features" if columns == slice(None) else graph.columns("features", columns)
+    return graph.op("Div", token, graph.op("Max", graph.op("ReduceL2", token), graph.floats(SMALLEST_LENGTH)))
 
 
 def _add_leans(graph: Graph, logits: str, leans: Floats, task: Task) -> str:

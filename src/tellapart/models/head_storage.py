@@ -8,9 +8,11 @@ from safetensors.numpy import load, save
 
 from tellapart.learning.calibration import Calibration
 from tellapart.learning.ridge import Linear
-from tellapart.models.head import Familiarity, Head, Voter
+from tellapart.learning.spots import Templates
+from tellapart.models.head import Familiarity, Head, Scorer, Voter
+from tellapart.models.spotting import Spotter
 from tellapart.models.voting import Vote
-from tellapart.networks.layout import direction_columns
+from tellapart.networks.layout import direction_columns, spot_layout
 from tellapart.networks.ready import Network
 from tellapart.records.runs import AnyRun
 
@@ -25,6 +27,10 @@ def head_to_bytes(head: Head) -> bytes:
         vote = scorer.vote
         arrays |= {"examples": vote.examples, "truth": vote.truth, "k": np.array([vote.k])}
         arrays |= vars(scorer.calibration)
+    elif isinstance(scorer, Spotter):
+        templates = scorer.templates
+        arrays |= vars(scorer.linear)
+        arrays |= {"spot_centre": templates.centre, "templates": templates.templates, "gains": scorer.gains}
     else:
         arrays |= vars(scorer)
     if familiarity:
@@ -39,7 +45,7 @@ def head_to_bytes(head: Head) -> bytes:
 def head_from_bytes(stored: bytes, run: AnyRun) -> Head:
     arrays, columns = load(stored), direction_columns(run.recipe)
     accept_at, *beyond = arrays["thresholds"].tolist()
-    scorer: Linear | Voter
+    scorer: Scorer
     if "examples" in arrays:
         vote = Vote(
             arrays["examples"],
@@ -51,6 +57,9 @@ def head_from_bytes(stored: bytes, run: AnyRun) -> Head:
         scorer = Voter(vote=vote, columns=columns, calibration=calibration)
     else:
         scorer = Linear(centre=arrays["centre"], weights=arrays["weights"], bias=arrays["bias"])
+        if "templates" in arrays and (layout := spot_layout(run.recipe)):
+            templates = Templates(centre=arrays["spot_centre"], templates=arrays["templates"])
+            scorer = Spotter(linear=scorer, templates=templates, gains=arrays["gains"], layout=layout)
     network = None
     if "network" in arrays:
         network = Network(onnx=arrays["network"].tobytes(), width=len(arrays["centre"]), weights=run.weights)

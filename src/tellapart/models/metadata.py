@@ -7,13 +7,14 @@ from pathlib import Path
 import msgspec
 
 from tellapart.errors import ModelError
+from tellapart.networks import layout
 from tellapart.records.framing import Framing, Recipe
 from tellapart.records.predictions import Status
 from tellapart.records.runs import WeightsCredit
 from tellapart.records.samples import Task
 from tellapart.records.search import SearchSettings, is_no_target
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 STATUSES: tuple[Status, ...] = ("accepted", "unsure", "unfamiliar")
 """What the numbers in the `status` output mean."""
 # Far beyond anything that tellapart writes.
@@ -88,6 +89,7 @@ def _checks(metadata: Metadata) -> Iterator[tuple[str, bool]]:
     classes, recipe, search = metadata.classes, metadata.framing, metadata.search
     yield "classes", 0 < len(classes) == len(set(classes)) and all(map(str.strip, classes))
     yield "framing", 0 < len(recipe.views) <= _MOST_VIEWS and all(_frames(v.framing) for v in recipe.views)
+    yield "framing", layout.is_known(recipe)
     yield "white level", recipe.white_level is None or recipe.white_level > 0
     yield "thresholds", 0 <= metadata.thresholds.accept_at <= 1
     if search:

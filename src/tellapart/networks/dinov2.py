@@ -5,25 +5,28 @@ from collections.abc import Mapping
 import numpy as np
 
 from tellapart.networks.graph import FLOAT, Graph
-from tellapart.networks.layout import PATCH_PX, TAPPED_BLOCKS
+from tellapart.networks.layout import DETAIL_BLOCK, PATCH_PX, TAPPED_BLOCKS
+from tellapart.networks.normalising import IMAGENET_DEVIATION, IMAGENET_MEAN
+from tellapart.networks.pooling import add_pooled, add_spots, centre_shares
 from tellapart.records.arrays import Floats
+from tellapart.records.framing import View
 
 HEAD_WIDTH = 64
 EPSILON = 1e-6
-_PIXEL_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
-_PIXEL_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
 
 Tensors = Mapping[str, Floats]
 
 
-def add_dinov2(graph: Graph, framed: str, tensors: Tensors, side_px: int, *, map_name: str) -> list[str]:
-    """From uint8 [1, side, side, 3] to the parts that `layout.PARTS` lists, each [1, width].
+def add_dinov2(
+    graph: Graph, framed: str, tensors: Tensors, view: View, *, map_name: str
+) -> tuple[list[str], list[str]]:
+    """From uint8 [1, side, side, 3] to the view's parts, each [1, width], and to its spots, if any.
 
     The last block's patches are named `map_name`, as [1, rows, columns, width].
     """
-    grid = side_px // PATCH_PX
+    grid = view.framing.side_px // PATCH_PX
     tokens = _embed(graph, framed, tensors, grid)
-    parts = []
+    parts, patches = [], {}
     for block in range(1, TAPPED_BLOCKS[-1] + 1):
         prefix = f"encoder.layer.{block - 1}."
         layer = {name.removeprefix(prefix): tensors[name] for name in tensors if name.startswith(prefix)}
@@ -32,26 +35,28 @@ def add_dinov2(graph: Graph, framed: str, tensors: Tensors, side_px: int, *, map
         if block not in TAPPED_BLOCKS:
             continue
         normed = _normalise(graph, tokens, tensors, "layernorm")
-        patches = graph.op("Slice", normed, graph.ints([1]), graph.ints([1 + grid * grid]))
+        patches[block] = graph.op("Slice", normed, graph.ints([1]), graph.ints([1 + grid * grid]))
         feature_map = graph.op(
             "Reshape",
-            patches,
+            patches[block],
             graph.ints([1, grid, grid, -1]),
             name=map_name if block == TAPPED_BLOCKS[-1] else None,
         )
-        parts += [graph.op("Gather", normed, graph.ints([0])), _pool(graph, "ReduceMean", feature_map)]
-    return [*parts, _pool(graph, "ReduceMax", feature_map), _pool(graph, "ReduceMin", feature_map)]
-
-
-def _pool(graph: Graph, op_type: str, feature_map: str) -> str:
-    return graph.op(op_type, feature_map, graph.ints([1, 2]), keepdims=0)
+        parts += [graph.op("Gather", normed, graph.ints([0])), add_pooled(graph, "mean", feature_map)]
+    parts += [add_pooled(graph, way, feature_map) for way in ("max", "min")]
+    if view.centred:
+        parts.append(graph.op("MatMul", graph.floats(centre_shares(grid)[None]), patches[DETAIL_BLOCK]))
+    return parts, add_spots(graph, patches[DETAIL_BLOCK], view.spots) if view.spots else []
 
 
 def _embed(graph: Graph, framed: str, tensors: Tensors, grid: int) -> str:
     """The class token and then the patches, row by row: [1 + grid², width]."""
     rows = graph.op("Reshape", framed, graph.ints([grid, PATCH_PX, grid, PATCH_PX * 3]))
     patches = graph.op("Reshape", graph.op("Transpose", rows, perm=[0, 2, 1, 3]), graph.ints([grid**2, -1]))
-    mean, deviation = (graph.floats(np.tile(x, PATCH_PX**2)) for x in (_PIXEL_MEAN, _PIXEL_DEVIATION))
+    mean, deviation = (
+        graph.floats(np.tile(np.array(x, np.float32) * 255, PATCH_PX**2))
+        for x in (IMAGENET_MEAN, IMAGENET_DEVIATION)
+    )
     patches = graph.op("Div", graph.op("Sub", graph.op("Cast", patches, to=FLOAT), mean), deviation)
 
     kernel = tensors["embeddings.patch_embeddings.projection.weight"]

@@ -8,6 +8,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from tellapart.networks import layout
+from tellapart.networks.convnext import add_convnext
 from tellapart.networks.dinov2 import add_dinov2
 from tellapart.networks.framing import add_framing
 from tellapart.networks.graph import FLOAT, UINT8, Graph, TensorType, cut
@@ -35,15 +36,19 @@ def build_extractor(recipe: Recipe, network: Network | None = None) -> Graph:
     """
     graph = Graph()
     image = graph.input("image", IMAGE)
-    parts = []
+    parts, spots = [], []
     for number, view in enumerate(recipe.views, 1):
         suffix = "" if number == 1 else f"_{number}"
         framed = add_framing(graph, image, view.framing, name=f"framed{suffix}")
         if network:
             graph.include(network.onnx, {name: name for name in ("framed", "feature_map", "features")})
             return graph
-        parts += _add_network(graph, framed, view, f"feature_map{suffix}")
-    graph.op("Concat", *parts, axis=1, name="features")
+        if view.network in layout.WIDTHS:
+            own, kept = add_dinov2(graph, framed, _tensors(view), view, map_name=f"feature_map{suffix}")
+            parts, spots = parts + own, spots + kept
+        else:
+            parts += _add_network(graph, framed, view, f"feature_map{suffix}")
+    graph.op("Concat", *parts, *spots, axis=1, name="features")
     return graph
 
 
@@ -52,10 +57,13 @@ def _add_network(graph: Graph, framed: str, view: View, map_name: str) -> list[s
         return [add_pixels(graph, framed)]
     if view.network == layout.COLOURS:
         return [add_colour_shares(graph, framed)]
-    tensors = load_file(locate_weights(view.network))
     if view.network == layout.MOBILENET:
-        return [add_mobilenet(graph, framed, tensors, map_name=map_name)]
-    return add_dinov2(graph, framed, tensors, view.framing.side_px, map_name=map_name)
+        return [add_mobilenet(graph, framed, _tensors(view), map_name=map_name)]
+    return add_convnext(graph, framed, _tensors(view), view, map_name=map_name)
+
+
+def _tensors(view: View) -> dict[str, Floats]:
+    return load_file(locate_weights(view.network))
 
 
 class Extractor:

@@ -43,6 +43,15 @@ class Graph:
         self._add(node=[helper.make_node("Split", [tensor], names, num_outputs=parts)])
         return names
 
+    def columns(self, matrix: str, part: slice) -> str:
+        return self.op("Slice", matrix, *(self.ints([edge]) for edge in (part.start or 0, part.stop, 1)))
+
+    def top(self, values: str, count: int) -> list[str]:
+        """The largest values, from the largest down, and their places."""
+        names = [self._new_name("TopK") for _ in range(2)]
+        self._add(node=[helper.make_node("TopK", [values, self.ints([count])], names)])
+        return names
+
     def constant(self, array: NDArray[Any]) -> str:
         name = self._new_name("constant")
         self._add(initializer=[numpy_helper.from_array(array, name)])
@@ -57,6 +66,12 @@ class Graph:
     def halves(self, values: ArrayLike) -> str:
         """Stored as float16, which halves the file. Runtimes fold the cast once, when they load it."""
         return self.op("Cast", self.constant(np.asarray(values, np.float16)), to=FLOAT)
+
+    def levels(self, matrix: NDArray[np.floating[Any]]) -> str:
+        """Stored as bytes with a scale for each row, and folded like `halves`: the sums stay in float32."""
+        steps = np.maximum(matrix.max(1, keepdims=True), -matrix.min(1, keepdims=True)) / 127
+        whole = self.op("Cast", self.constant(np.rint(matrix / steps).astype(np.int8)), to=FLOAT)
+        return self.op("Mul", whole, self.floats(steps))
 
     def include(self, model: bytes, names: Mapping[str, str]) -> None:
         """Adds another model, of the same opset. Its tensors take `names`, or else new ones."""

@@ -1,21 +1,50 @@
-"""Which number in a photo's features comes from where."""
+"""Which number in a photo's features comes from where: each view's pooled parts, and then any spots."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from tellapart.records.arrays import Floats
-from tellapart.records.framing import Recipe
+from tellapart.records.framing import Recipe, View
 
 # A view's network is one of these, a key of WIDTHS, or a name that starts with TIMM or TRAINED.
-PIXELS, COLOURS, MOBILENET = "pixels", "colours", "mobilenetv2"
+PIXELS, COLOURS, MOBILENET, CONVNEXT = "pixels", "colours", "mobilenetv2", "convnext-tiny"
 TIMM, TRAINED = "timm/", "trained/"
 
 PATCH_PX = 14
 TAPPED_BLOCKS = (3, 6, 9, 12)
+DETAIL_BLOCK = 9
+"""Its patches know what they show, and are not yet all about the whole photo."""
 WIDTHS = {"dinov2-small": 384, "dinov2-base": 768}
 
-# Each part of one view, in order, with its say in the head. Giving the early blocks an equal say
-# wins ordinary cross-validation, because they recognise the shoot, and loses on new shoots.
-PARTS = {
+
+@dataclass(frozen=True)
+class Part:
+    width: int
+    say: float
+    """In the head, against the other parts of its view."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpotLayout:
+    """From the column `start` come `count` patches of `width` numbers, and then a weight for each."""
+
+    start: int
+    count: int
+    width: int
+
+    @property
+    def patches(self) -> slice:
+        return slice(self.start, self.start + self.count * self.width)
+
+    @property
+    def weights(self) -> slice:
+        return slice(self.patches.stop, self.patches.stop + self.count)
+
+
+# Giving the early blocks an equal say wins ordinary cross-validation, because they recognise the shoot,
+# and loses on new shoots.
+_DINOV2_SAYS = {
     "class_3": 0.3,
     "mean_3": 0.3,
     "class_6": 0.3,
@@ -27,11 +56,37 @@ PARTS = {
     "max_12": 0.5,
     "min_12": 0.5,
 }
+_CENTRE_SAY = 0.6
+_CONVNEXT_PARTS = {
+    "mean_1": Part(96, 0.3),
+    "mean_2": Part(192, 0.3),
+    "mean_3": Part(384, 0.6),
+    "mean_4": Part(768, 1.0),
+    "max_3": Part(384, 0.6),
+}
+
+
+def parts_of(view: View) -> dict[str, Part]:
+    """In order, for a view of the default model. A name is a way of pooling, and a block or stage."""
+    if view.network == CONVNEXT:
+        return _CONVNEXT_PARTS
+    says = _DINOV2_SAYS | ({f"centre_{DETAIL_BLOCK}": _CENTRE_SAY} if view.centred else {})
+    return {name: Part(WIDTHS[view.network], say) for name, say in says.items()}
 
 
 def uses_dinov2(recipe: Recipe) -> bool:
     """Only then do the features have the parts that are named here."""
     return recipe.views[0].network in WIDTHS
+
+
+def is_known(recipe: Recipe) -> bool:
+    """Whether its features can be laid out."""
+    spotted = [view for view in recipe.views if view.spots]
+    return (
+        (not uses_dinov2(recipe) or all(view.network in (*WIDTHS, CONVNEXT) for view in recipe.views))
+        and len(spotted) <= uses_dinov2(recipe)
+        and all(v.network in WIDTHS and 0 < v.spots < (v.framing.side_px // PATCH_PX) ** 2 for v in spotted)
+    )
 
 
 def is_frozen(recipe: Recipe) -> bool:
@@ -47,13 +102,23 @@ def direction_columns(recipe: Recipe) -> slice | None:
     return None if recipe.views[0].network in (PIXELS, COLOURS) else slice(None)
 
 
+def spot_layout(recipe: Recipe) -> SpotLayout | None:
+    view = next((view for view in recipe.views if view.spots), None)
+    return view and SpotLayout(start=len(emphasis(recipe)), count=view.spots, width=WIDTHS[view.network])
+
+
 def feature_count(recipe: Recipe) -> int:
-    return sum(WIDTHS[view.network] for view in recipe.views) * len(PARTS)
+    spots = spot_layout(recipe)
+    return spots.weights.stop if spots else len(emphasis(recipe))
 
 
 def emphasis(recipe: Recipe) -> Floats:
-    """[features]: how much each counts in the head, once standardised."""
-    return np.concatenate([np.repeat(list(PARTS.values()), WIDTHS[view.network]) for view in recipe.views])
+    """[pooled features]: how much each counts in the head, once standardised. Views count alike."""
+    views = []
+    for view in recipe.views:
+        widths, says = np.transpose([(part.width, part.say) for part in parts_of(view).values()])
+        views.append(np.repeat(says / np.sqrt(widths) / np.linalg.norm(says), widths.astype(int)))
+    return np.concatenate(views)
 
 
 def appearance_columns(recipe: Recipe) -> slice:
@@ -77,5 +142,5 @@ def subject_columns(recipe: Recipe) -> slice:
 
 
 def _columns(recipe: Recipe, first: str, last: str) -> slice:
-    width, names = WIDTHS[recipe.views[0].network], list(PARTS)
+    width, names = WIDTHS[recipe.views[0].network], list(_DINOV2_SAYS)
     return slice(names.index(first) * width, (names.index(last) + 1) * width)

@@ -26,6 +26,13 @@ WEIGHTS = {
             licence="Apache-2.0",
         ),
         WeightsCredit(
+            name="convnext-tiny",
+            repository="timm/convnext_tiny.fb_in22k",
+            revision="342f2588bb2ea79d793d0712c9be16ec6ae0149a",
+            sha256="2b40f8d53b566a8c08c0c75f93ff5ac6fa33bd213afb27ee40766af7ffe5943b",
+            licence="Apache-2.0",
+        ),
+        WeightsCredit(
             name="mobilenetv2",
             repository="timm/mobilenetv2_100.ra_in1k",
             revision="5afa12513b048c79b9147a5d210e9bdc50035481",
@@ -42,7 +49,7 @@ WEIGHTS = {
     )
 }
 
-DEFAULT_WEIGHTS = ("dinov2-small", "dinov2-base")
+DEFAULT_WEIGHTS = ("dinov2-small", "convnext-tiny", "dinov2-base")
 """What `tellapart fetch` gets when no model is named."""
 
 _HUB_FILES = {"squeezenet1.1": "squeezenet1.1-7.onnx"}

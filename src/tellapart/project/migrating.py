@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tellapart.errors import ProjectError
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 _APPLICATION_ID = 0x54415054
 
 

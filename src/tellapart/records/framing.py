@@ -9,6 +9,13 @@ Region: TypeAlias = tuple[float, float, float, float]
 WHOLE_PHOTO: Region = (0.0, 0.0, 1.0, 1.0)
 
 
+def middle_of(box: Region, share: float) -> Region:
+    """That share of its width and of its height."""
+    left, top, right, bottom = box
+    across, down = ((1 - share) / 2 * extent for extent in (right - left, bottom - top))
+    return left + across, top + down, right - across, bottom - down
+
+
 @dataclass(frozen=True, kw_only=True)
 class Framing:
     side_px: int
@@ -23,6 +30,10 @@ class View:
 
     network: str
     framing: Framing
+    centred: bool = False
+    """Whether DINOv2's patches are also pooled with more weight on the middle."""
+    spots: int = 0
+    """How many of the patches that stand out are kept singly. Only one view of a recipe keeps any."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +43,11 @@ class Recipe:
     views: tuple[View, ...]
     white_level: float | None
     """The value shown as white in 16-bit and float files. None lets each file set its own."""
+
+    def share_seen(self, view: View) -> float:
+        """Of the first view's region, across and down. A later view sees all of it, or its middle."""
+        (left, _, right, _), first = view.framing.region, self.views[0].framing.region
+        return (right - left) / (first[2] - first[0])
 
     @property
     def decode_side_px(self) -> int:

@@ -154,6 +154,8 @@ class Run(Tabular, Generic[ScoreT]):
     """For a run on boxes. Its other scores and counts are then of crops."""
     surveyed_with: Recipe | None = None
     """The features that found its copies and groups, where those are not its own."""
+    reads_spots: bool = False
+    """Whether held-out photos gave the head on single patches a say."""
 
     @property
     def survey(self) -> Recipe:

@@ -58,7 +58,7 @@ def _repeat(project: Project, number: int, device: Device, progress: Progress) -
     check_can_run(run.settings, device)
     with Cache() as cache:
         bench = Workbench(project, cache, progress, device)
-        recorder = bench.learn(prepare_again(bench, number), run.settings)
+        recorder = bench.learn(prepare_again(bench, number), run.settings, recipe=run.recipe)
         recorded = recorder.ordinary(bench.next_number(), run.source, database.source_options(number))
         if run.inherited_from:
             recorded = bench.finalised(recorder, recorded)

@@ -21,6 +21,7 @@ from tellapart.models.head import Voter
 from tellapart.models.head_storage import head_to_bytes
 from tellapart.models.learners.network import features_from_pixels
 from tellapart.models.recipes import once_trained
+from tellapart.models.spotting import Spotter
 from tellapart.networks.extractor import Extractor
 from tellapart.project.attributes import values_by
 from tellapart.project.stored import StoredAnswers, StoredRun, fingerprint
@@ -182,6 +183,7 @@ class Recorder:
             windows=self.windows or windows_of_crops(prepared.training.samples, prepared.training.headers),
             search=self.search,
             surveyed_with=None if prepared.training.recipe == recipe else prepared.training.recipe,
+            reads_spots=isinstance(fit.head.scorer, Spotter),
         )
 
     def _answer(self, model_file: bytes, rows: Ints) -> Outputs:

@@ -59,7 +59,7 @@ def fold_heads(bench: Workbench, number: int) -> FoldHeads:
 def learn_again(bench: Workbench, prepared: Prepared, run: AnyRun) -> Recorder:
     """A stored run's fit, on its own photos. A network that trained is taken as it was stored."""
     trained = head_from_bytes(bench.project.database.head(run.number), run) if run.training else None
-    return bench.learn(prepared, run.settings, trained)
+    return bench.learn(prepared, run.settings, trained, run.recipe)
 
 
 def located_now(stored: list[StoredSample], database: Database) -> list[Sample]:

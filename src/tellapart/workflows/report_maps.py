@@ -16,6 +16,7 @@ from tellapart.explaining.tracing import Tracer, open_tracer
 from tellapart.learning.ridge import Linear
 from tellapart.models.inputs import pixels_of
 from tellapart.models.metadata import Metadata, read_metadata
+from tellapart.models.spotting import Spotter
 from tellapart.networks.cache import Cache
 from tellapart.networks.layout import COLOURS, PIXELS
 from tellapart.networks.runtime import in_streams
@@ -101,12 +102,11 @@ def _held_out_weights(samples: dict[Pick, StoredSample], heads: FoldHeads) -> di
     for batch in batches:
         held_out = development.sparable(np.isin(development.groups, batch))
         scorer = heads.fit.learner.teach(development, held_out).scorer
-        if isinstance(scorer, Linear):
-            weights |= {
-                pick: scorer.weights[:, pick.column]
-                for pick, row in row_of.items()
-                if development.groups[row] in batch and held_out[row]
-            }
+        for pick, row in row_of.items():
+            if held_out[row] and isinstance(scorer, Linear):
+                weights[pick] = scorer.weights[:, pick.column]
+            elif held_out[row] and isinstance(scorer, Spotter):
+                weights[pick] = scorer.slope(development.features.subset(np.array([row])), pick.column)
     return weights
 
 

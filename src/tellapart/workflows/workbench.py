@@ -59,16 +59,27 @@ class Workbench:
 
     def prepare(self, photo_set: PhotoSet, settings: Settings, decisions: Path | None = None) -> Prepared:
         region = region_fractions(settings.region, photo_set.samples)
-        examiner = self.surveyor(survey_recipe(settings, region, len(photo_set.samples)))
+        examiner = self.surveyor(
+            survey_recipe(settings, region, len(photo_set.samples), boxes=photo_set.has_boxes)
+        )
         database = self.project.database
         return prepare(photo_set, examiner, settings, database, decisions, self.progress, look_alikes=True)
 
-    def learn(self, prepared: Prepared, settings: Settings, trained: Head | None = None) -> Recorder:
-        """`trained` is the head of a network that has learned from these very photos and folds."""
+    def learn(
+        self,
+        prepared: Prepared,
+        settings: Settings,
+        trained: Head | None = None,
+        recipe: Recipe | None = None,
+    ) -> Recorder:
+        """`trained` is the head of a network that has learned from these very photos and folds.
+
+        With `recipe`, the default model has that, and not the one that its settings give today.
+        """
         development = prepared.development
         check_scorable(development, prepared.grouping.rules)
         targets = _catch_targets(settings, development)
-        choice = choose_model(settings, prepared.training, self.device, self.progress, trained)
+        choice = choose_model(settings, prepared.training, self.device, self.progress, trained, recipe)
         extractor = choice.extractor
         if self._surveyor and self._surveyor.recipe == extractor.recipe:
             extractor = self._surveyor
@@ -89,7 +100,7 @@ class Workbench:
             seed=settings.seed,
             learner=choice.learner,
         )
-        is_default = fit.learner == RidgeLearner() and extractor.recipe == photos.recipe
+        is_default = isinstance(fit.learner, RidgeLearner) and extractor.recipe == photos.recipe
         return Recorder(
             prepared=prepared,
             development=development,

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from tellapart.learning.ridge import Linear
 from tellapart.models.development import Development
-from tellapart.models.head import Voter
+from tellapart.models.head import Scorer
 from tellapart.networks.ready import Network
 from tellapart.records.arrays import FeatureRows, Floats, Ints, Mask
 from tellapart.records.experiments import SettingValue, TrainingLog, Trial
@@ -14,7 +13,7 @@ from tellapart.records.runs import HeldOutBy
 
 @dataclass(frozen=True, kw_only=True)
 class Taught:
-    scorer: Linear | Voter
+    scorer: Scorer
     """From features to scores that are not calibrated yet."""
     features: FeatureRows
     """What the scorer reads, for every development photo, held out or not."""

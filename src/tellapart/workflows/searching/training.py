@@ -156,9 +156,11 @@ class _Lesson:
 
     def _fit(self, crops: list[Crop]) -> Recorder:
         # The pictures have been surveyed, so another rung's crops are spared the default network.
-        examiner = self.bench.surveyor(survey_recipe(self.settings, WHOLE_PHOTO, sys.maxsize))
+        examiner = self.bench.surveyor(survey_recipe(self.settings, WHOLE_PHOTO, sys.maxsize, boxes=True))
         prepared = prepare_crops(crops, self.split.training.classes, self.split.whole, examiner)
-        recorder = self.bench.learn(prepared, replace(self.settings, catch={}))
+        recorder = self.bench.learn(
+            prepared, replace(self.settings, catch={}), recipe=prepared.training.recipe
+        )
         return replace(recorder, settings=self.settings)
 
 

@@ -1,0 +1,1 @@
+-- No table changes. A run's recipe may now name ConvNeXt and spots, which version 2 cannot rebuild.
