@@ -127,7 +127,14 @@ class _Pass:
         return self._wiring.behind(self._parts[f"mean_{block}"], "Slice").output[0]
 
     def _mean_share(self, block: int) -> str:
-        return self._graph.op("Div", self._shares[f"mean_{block}"], self._graph.floats(self._grid**2))
+        """What the plain and the centred mean put on each patch."""
+        graph = self._graph
+        even = graph.op("Div", self._shares[f"mean_{block}"], graph.floats(self._grid**2))
+        if not (centred := self._shares.get(f"centre_{block}")):
+            return even
+        return graph.op(
+            "Add", even, graph.op("Mul", graph.floats(centre_shares(self._grid)[:, None]), centred)
+        )
 
     def _seed(self, block: int) -> str:
         """The head's weights on a tapped block's tokens. An extreme's go to the patch that holds it."""
@@ -137,9 +144,6 @@ class _Pass:
             if name in self._parts:
                 holds = graph.op("Cast", graph.op("Equal", self._patches(block), self._parts[name]), to=FLOAT)
                 on_patches = graph.op("Add", on_patches, graph.op("Mul", holds, self._shares[name]))
-        if share := self._shares.get(f"centre_{block}"):
-            bell = graph.floats(centre_shares(self._grid)[:, None])
-            on_patches = graph.op("Add", on_patches, graph.op("Mul", bell, share))
         if block == DETAIL_BLOCK and _SPOTS in self._shares:
             is_spot = graph.op("Equal", graph.ints(np.arange(self._grid**2)[:, None]), SPOT_PLACES)
             on_spots = graph.op("MatMul", graph.op("Cast", is_spot, to=FLOAT), self._shares[_SPOTS])

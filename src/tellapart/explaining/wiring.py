@@ -4,7 +4,7 @@ import onnx
 from onnx import numpy_helper
 
 from tellapart.networks.graph import Graph, TensorType
-from tellapart.networks.runtime import Session, open_session
+from tellapart.networks.runtime import Session, open_pieces
 
 
 class Wiring:
@@ -50,8 +50,11 @@ class Addition(Graph):
 
     def joined_to(self, model_file: bytes, outputs: dict[str, TensorType]) -> bytes:
         """Protobuf reads two messages in a row as one, so the file is not even parsed."""
-        graph = onnx.load_model_from_string(self.serialise(outputs, {})).graph
-        return model_file + onnx.ModelProto(graph=graph).SerializeToString()
+        return model_file + self._appendix(outputs)
 
     def run_with(self, model_file: bytes, outputs: dict[str, TensorType]) -> Session:
-        return open_session(self.joined_to(model_file, outputs))
+        return open_pieces([model_file, self._appendix(outputs)])
+
+    def _appendix(self, outputs: dict[str, TensorType]) -> bytes:
+        graph = onnx.load_model_from_string(self.serialise(outputs, {})).graph
+        return onnx.ModelProto(graph=graph).SerializeToString()

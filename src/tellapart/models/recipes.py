@@ -9,7 +9,7 @@ from tellapart.records.framing import WHOLE_PHOTO, Framing, Recipe, Region, View
 from tellapart.records.runs import Effort, Settings
 
 MOST_PHOTOS_SURVEYED = 5000
-_SIDE_PX: dict[Effort, int] = {"quick": 154, "standard": 196, "best": 224}
+_SIDE_PX: dict[Effort, int] = {"quick": 140, "standard": 196, "best": 224}
 _TILE_SIDE_PX: dict[Effort, int] = {"quick": 168, "standard": 224, "best": 224}
 _UNSURVEYED_SIDE_PX = 64
 _MIDDLE_SHARE = 0.75
@@ -25,7 +25,8 @@ def recipe_for(settings: Settings, region: Region = WHOLE_PHOTO) -> Recipe:
     def whole(network: str, side_px: int, *, spots: bool) -> View:
         count = min((side_px // layout.PATCH_PX) ** 2 // _PATCHES_PER_SPOT, _MOST_SPOTS) if spots else 0
         framing = Framing(side_px=side_px, fit=settings.fit, region=region)
-        return View(network=network, framing=framing, centred=True, spots=count)
+        # A second network that sees only the middle makes a centred mean needless.
+        return View(network=network, framing=framing, centred=settings.effort == "quick", spots=count)
 
     if settings.effort == "best":
         detail_px = max(side_px, min(2 * side_px, _LARGEST_DETAIL_PX))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tellapart.networks.graph import Graph
+from tellapart.networks.graph import FLOAT, Graph
 from tellapart.networks.layout import parts_of
 from tellapart.networks.normalising import IMAGENET_DEVIATION, IMAGENET_MEAN, add_normalising
 from tellapart.networks.pooling import add_pooled
@@ -42,12 +42,22 @@ def add_convnext(graph: Graph, framed: str, tensors: Tensors, view: View, *, map
 
 
 def _block(graph: Graph, cells: str, tensors: Tensors, prefix: str) -> str:
-    scale = tensors[f"{prefix}gamma"]
-    cells = _convolve(graph, cells, tensors, f"{prefix}conv_dw", pads=[3] * 4, group=len(scale))
-    rows = graph.op("Flatten", _normalise(graph, cells, tensors, f"{prefix}norm"), axis=3)
-    hidden = graph.op("Gelu", _dense(graph, rows, tensors, f"{prefix}mlp.fc1"))
-    change = graph.op("Mul", _dense(graph, hidden, tensors, f"{prefix}mlp.fc2"), graph.floats(scale))
+    """Its two matrices are stored as bytes. Their steps go into the scales before and after them."""
+    widen, in_steps = _in_levels(graph, tensors[f"{prefix}mlp.fc1.weight"], axis=0)
+    narrow, out_steps = _in_levels(graph, tensors[f"{prefix}mlp.fc2.weight"], axis=1)
+    cells = _convolve(graph, cells, tensors, f"{prefix}conv_dw", pads=[3] * 4, group=len(in_steps))
+    rows = graph.op("Flatten", _normalise(graph, cells, tensors, f"{prefix}norm", in_steps), axis=3)
+    hidden = graph.op("Gemm", rows, widen, graph.floats(tensors[f"{prefix}mlp.fc1.bias"]), transB=1)
+    bias = graph.floats(tensors[f"{prefix}mlp.fc2.bias"] / out_steps)
+    change = graph.op("Gemm", graph.op("Gelu", hidden), narrow, bias, transB=1)
+    change = graph.op("Mul", change, graph.floats(out_steps * tensors[f"{prefix}gamma"]))
     return graph.op("Reshape", change, graph.op("Shape", cells))
+
+
+def _in_levels(graph: Graph, matrix: Floats, *, axis: int) -> tuple[str, Floats]:
+    """Whole numbers up to 127, and what one is worth. Runtimes cast them once, and sum in float32."""
+    steps = np.maximum(matrix.max(axis, keepdims=True), -matrix.min(axis, keepdims=True)) / 127
+    return graph.op("Cast", graph.constant(np.rint(matrix / steps).astype(np.int8)), to=FLOAT), steps.ravel()
 
 
 def _convolve(graph: Graph, cells: str, tensors: Tensors, name: str, **geometry: Any) -> str:
@@ -56,11 +66,6 @@ def _convolve(graph: Graph, cells: str, tensors: Tensors, name: str, **geometry:
     return graph.op("Transpose", graph.op("Conv", planes, kernel, bias, **geometry), perm=[0, 2, 3, 1])
 
 
-def _normalise(graph: Graph, cells: str, tensors: Tensors, name: str) -> str:
-    scale, bias = graph.floats(tensors[f"{name}.weight"]), graph.floats(tensors[f"{name}.bias"])
+def _normalise(graph: Graph, cells: str, tensors: Tensors, name: str, times: Floats | float = 1) -> str:
+    scale, bias = (graph.floats(tensors[f"{name}.{kind}"] * times) for kind in ("weight", "bias"))
     return graph.op("LayerNormalization", cells, scale, bias, epsilon=_EPSILON)
-
-
-def _dense(graph: Graph, rows: str, tensors: Tensors, name: str) -> str:
-    weight, bias = graph.levels(tensors[f"{name}.weight"]), graph.floats(tensors[f"{name}.bias"])
-    return graph.op("Gemm", rows, weight, bias, transB=1)

@@ -45,7 +45,8 @@ def add_dinov2(
         parts += [graph.op("Gather", normed, graph.ints([0])), add_pooled(graph, "mean", feature_map)]
     parts += [add_pooled(graph, way, feature_map) for way in ("max", "min")]
     if view.centred:
-        parts.append(graph.op("MatMul", graph.floats(centre_shares(grid)[None]), patches[DETAIL_BLOCK]))
+        bell = graph.floats(centre_shares(grid)[None])
+        parts += [graph.op("MatMul", bell, patches[block]) for block in TAPPED_BLOCKS[1:]]
     return parts, add_spots(graph, patches[DETAIL_BLOCK], view.spots) if view.spots else []
 
 

@@ -5,7 +5,7 @@ import threading
 from functools import cached_property
 
 import numpy as np
-from safetensors.numpy import load_file
+from safetensors import safe_open
 
 from tellapart.networks import layout
 from tellapart.networks.convnext import add_convnext
@@ -15,7 +15,7 @@ from tellapart.networks.graph import FLOAT, UINT8, Graph, TensorType, cut
 from tellapart.networks.mobilenet import add_mobilenet
 from tellapart.networks.pixels import add_colour_shares, add_pixels
 from tellapart.networks.ready import Network
-from tellapart.networks.runtime import Session, open_session
+from tellapart.networks.runtime import Session, open_pieces
 from tellapart.networks.weights import WEIGHTS, locate_weights
 from tellapart.records.arrays import Floats, Pixels
 from tellapart.records.experiments import Device
@@ -63,7 +63,9 @@ def _add_network(graph: Graph, framed: str, view: View, map_name: str) -> list[s
 
 
 def _tensors(view: View) -> dict[str, Floats]:
-    return load_file(locate_weights(view.network))
+    """Less ConvNeXt's classifier, which is two fifths of its file."""
+    with safe_open(locate_weights(view.network), "numpy") as file:
+        return {name: file.get_tensor(name) for name in file.keys() if not name.startswith("head.")}  # noqa: SIM118
 
 
 class Extractor:
@@ -118,10 +120,10 @@ class Extractor:
 
     def start(self) -> Session:
         with self._lock:
-            self._session = self._session or open_session(
-                cut(self._model_file, {"image": IMAGE}, ["features"])
+            self._session = self._session or open_pieces(
+                [cut(self._model_file, {"image": IMAGE}, ["features"])]
                 if self._model_file
-                else self.network().serialise({"features": FEATURES}, {}),
+                else self.network().pieces({"features": FEATURES}, {}),
                 self._device,
             )
             return self._session
@@ -134,3 +136,7 @@ class Extractor:
     def release(self) -> None:
         """Give back the running network's memory."""
         self._session = None
+
+    def forget(self) -> None:
+        """And that of the graph, which is built again if it is needed."""
+        self._session = self._network = None

@@ -67,12 +67,6 @@ class Graph:
         """Stored as float16, which halves the file. Runtimes fold the cast once, when they load it."""
         return self.op("Cast", self.constant(np.asarray(values, np.float16)), to=FLOAT)
 
-    def levels(self, matrix: NDArray[np.floating[Any]]) -> str:
-        """Stored as bytes with a scale for each row, and folded like `halves`: the sums stay in float32."""
-        steps = np.maximum(matrix.max(1, keepdims=True), -matrix.min(1, keepdims=True)) / 127
-        whole = self.op("Cast", self.constant(np.rint(matrix / steps).astype(np.int8)), to=FLOAT)
-        return self.op("Mul", whole, self.floats(steps))
-
     def include(self, model: bytes, names: Mapping[str, str]) -> None:
         """Adds another model, of the same opset. Its tensors take `names`, or else new ones."""
         other = onnx.load_model_from_string(model).graph
@@ -101,6 +95,10 @@ class Graph:
             self._add(initializer=[constant])
 
     def serialise(self, outputs: Mapping[str, TensorType], metadata: Mapping[str, str]) -> bytes:
+        return b"".join(self.pieces(outputs, metadata))
+
+    def pieces(self, outputs: Mapping[str, TensorType], metadata: Mapping[str, str]) -> list[bytes]:
+        """The model, without the copy that joining it takes."""
         model = onnx.ModelProto(ir_version=IR_VERSION, producer_name="tellapart")
         model.opset_import.add(domain="", version=OPSET)
         helper.set_model_props(model, dict(metadata))
@@ -109,7 +107,7 @@ class Graph:
         ]
         pieces = [*self._pieces, onnx.GraphProto(name="tellapart", output=declared).SerializeToString()]
         field = _field_header(onnx.ModelProto.GRAPH_FIELD_NUMBER, sum(map(len, pieces)))
-        return b"".join([model.SerializeToString(), field, *pieces])
+        return [model.SerializeToString(), field, *pieces]
 
     def _add(self, **fields: Any) -> None:
         self._pieces.append(onnx.GraphProto(**fields).SerializeToString())

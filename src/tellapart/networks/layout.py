@@ -56,7 +56,7 @@ _DINOV2_SAYS = {
     "max_12": 0.5,
     "min_12": 0.5,
 }
-_CENTRE_SAY = 0.6
+_CENTRE_SAYS = {"centre_6": 0.5, "centre_9": 0.6, "centre_12": 0.6}
 _CONVNEXT_PARTS = {
     "mean_1": Part(96, 0.3),
     "mean_2": Part(192, 0.3),
@@ -70,7 +70,7 @@ def parts_of(view: View) -> dict[str, Part]:
     """In order, for a view of the default model. A name is a way of pooling, and a block or stage."""
     if view.network == CONVNEXT:
         return _CONVNEXT_PARTS
-    says = _DINOV2_SAYS | ({f"centre_{DETAIL_BLOCK}": _CENTRE_SAY} if view.centred else {})
+    says = _DINOV2_SAYS | (_CENTRE_SAYS if view.centred else {})
     return {name: Part(WIDTHS[view.network], say) for name, say in says.items()}
 
 

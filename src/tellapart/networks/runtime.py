@@ -2,9 +2,10 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
 from typing import TypeAlias, TypeVar, get_args
 
 from loky import cpu_count
@@ -12,6 +13,7 @@ from loky import cpu_count
 from tellapart.errors import SettingError
 from tellapart.records.experiments import Device
 from tellapart.records.text import printable
+from tellapart.storage import explaining_failure
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, on import.
 import onnxruntime
@@ -61,6 +63,15 @@ def open_session(model: bytes | Path, device: Device = "cpu") -> Session:
     # TensorFloat-32, which is on by default, keeps only ten bits of each number.
     gpu = [(_CUDA, {"use_tf32": 0})] if on_gpu else []
     return Session(model, options, providers=[*gpu, "CPUExecutionProvider"])
+
+
+def open_pieces(pieces: Sequence[bytes], device: Device = "cpu") -> Session:
+    """The model that they join into. By way of the disk, since a session keeps any bytes that it is given."""
+    with explaining_failure(Path(gettempdir())), TemporaryDirectory() as folder:
+        path = Path(folder, "model.onnx")
+        with path.open("wb") as file:
+            file.writelines(pieces)
+        return open_session(path, device)
 
 
 def in_streams(work: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:

@@ -139,9 +139,10 @@ class Workbench:
         decisions = write_decisions(folder / DECISIONS, run.findings, prepared.photo_set.root)
         run = replace(self._stamped(run), decisions=decisions.name, notes=(*notes, *run.notes))
         stored = replace(recorded.stored, run=run)
-        page = (
-            report_of(stored, recorded.model_file, database, self.cache, recorded.heads) if report else None
-        )
+        page = None
+        if report:
+            recorded.heads.extractor.forget()  # The report's heatmaps are the peak of memory.
+            page = report_of(stored, recorded.model_file, database, self.cache, recorded.heads)
         with installing(self.project, recorded.model_file, page):
             database.add_corrections(prepared.corrections.new)
             database.add_run(stored)
