@@ -24,9 +24,9 @@ lint: .venv/.dev
 	$(VENV)/mypy
 	$(VENV)/lint-imports
 
-# fastai gets an environment of its own, since that takes 6 GB.
+# fastai and OpenVINO get an environment of their own, since that takes 6 GB.
 benchmark: .venv/.dev .venv-peers/.installed
-	$(VENV)/python benchmarks/suite.py "$(DATA)" "$(PEERS)" --fastai-python .venv-peers/$(BIN)/python
+	$(VENV)/python benchmarks/suite.py "$(DATA)" "$(PEERS)" --rival-python .venv-peers/$(BIN)/python --plot docs/frontier.svg
 
 .venv/.base: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -38,7 +38,7 @@ benchmark: .venv/.dev .venv-peers/.installed
 	$(VENV)/python -m pip install --quiet --editable ".[dev]"
 	touch $@
 
-.venv-peers/.installed: benchmarks/peers.txt
+.venv-peers/.installed: benchmarks/rivals/requirements.txt
 	$(PYTHON) -m venv .venv-peers
 	.venv-peers/$(BIN)/python -m pip install --quiet --requirement $<
 	touch $@

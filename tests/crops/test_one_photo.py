@@ -12,6 +12,7 @@ from tellapart.explaining import crops as cropping
 from tellapart.explaining.crops import crop_box, open_photo
 from tellapart.records.crops import GRID
 from tellapart.records.samples import Sample
+from tellapart.workflows.touring.inside import Probe
 
 
 @pytest.fixture(scope="module")
@@ -67,14 +68,26 @@ def test_a_step_that_changes_nothing_says_so(model, size, options, step, why):
     assert why in steps[step].sentence
 
 
-def test_every_crop_is_the_networks_answer_for_that_square(trained):
-    model, photo = tellapart.load(trained[0]), draw("circle", np.random.default_rng(3))
+def test_every_crop_is_the_networks_answer_for_that_square(photos, tmp_path):
+    tellapart.train(photos, tmp_path, effort="quick", size=70)
+    model, photo = tellapart.load(tmp_path), draw("circle", np.random.default_rng(3))
     side = model.metadata.framing.views[0].framing.side_px
     grid = tellapart.crops(model, photo).grid
     squares = [photo.resize((side, side), Image.Resampling.BICUBIC, crop.box_xyxy) for crop in grid]
     expected = [answer.probability for answer in model.predict(squares)]
     assert [crop.probability for crop in grid] == pytest.approx(expected, abs=1e-4)
     assert len(set(expected)) > 10
+
+
+def test_a_second_network_sees_the_middle_of_a_crop_as_it_does_of_a_photo(trained):
+    model, photo = tellapart.load(trained[0]), draw("circle", np.random.default_rng(3)).resize((200, 200))
+    frames = open_photo(photo, model.metadata).frames((20, 40, 180, 200))
+    own = Probe(model.file, list(frames)).read(np.asarray(photo.crop((20, 40, 180, 200))))
+    assert len(frames) == 2
+    assert all(
+        np.abs(ours[0] - theirs.astype(int)).mean() < 0.5
+        for ours, theirs in zip(frames.values(), own, strict=True)
+    )
 
 
 def test_a_large_sideways_photo_is_decoded_once_and_boxed_upright(model, tmp_path, monkeypatch):

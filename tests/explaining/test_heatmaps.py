@@ -18,7 +18,7 @@ from tellapart.models.metadata import Metadata, Thresholds
 from tellapart.networks.extractor import IMAGE
 from tellapart.networks.framing import add_framing
 from tellapart.networks.graph import FLOAT, Graph, cut
-from tellapart.networks.layout import feature_count, meaning_columns
+from tellapart.networks.layout import emphasis, meaning_columns
 from tellapart.networks.runtime import in_streams, open_session
 from tellapart.records.framing import WHOLE_PHOTO, Framing, Recipe, View
 
@@ -110,7 +110,7 @@ def test_a_shuffled_head_changes_the_map(model, explainer, tmp_path):
 
 
 def test_a_head_that_reads_only_the_class_token_is_mapped(model, tmp_path):
-    kept = np.zeros((feature_count(model.metadata.framing), 1), np.float32)
+    kept = np.zeros((len(emphasis(model.metadata.framing)), 1), np.float32)
     kept[meaning_columns(model.metadata.framing)] = 1
     explainer = with_head(model, lambda weights: weights * kept, tmp_path)
     assert sum(peaks_in(explainer.explain(p, label)[0], box) for label, p, box in unseen(8)) >= 7

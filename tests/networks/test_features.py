@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import timm
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,15 +10,21 @@ from transformers import Dinov2Model
 from tellapart.networks.extractor import IMAGE, Extractor
 from tellapart.networks.framing import add_framing
 from tellapart.networks.graph import UINT8, Graph
-from tellapart.networks.layout import PARTS, TAPPED_BLOCKS
+from tellapart.networks.layout import CONVNEXT, TAPPED_BLOCKS, WIDTHS, parts_of, spot_layout
+from tellapart.networks.normalising import IMAGENET_DEVIATION, IMAGENET_MEAN
 from tellapart.networks.runtime import in_streams, open_session
-from tellapart.networks.weights import WEIGHTS
+from tellapart.networks.weights import WEIGHTS, locate_weights
 from tellapart.photos.drawing import draw_part, new_batch
 from tellapart.records.framing import WHOLE_PHOTO, Framing, Recipe, View
 
 RANDOM = np.random.default_rng(0)
 PHOTO = draw_part("cracked", new_batch(RANDOM), RANDOM).resize((400, 300))
 BICUBIC = Image.Resampling.BICUBIC
+
+
+def normalised(side):
+    pixels = np.asarray(PHOTO.resize((side, side), BICUBIC)) / 255
+    return torch.tensor((pixels - IMAGENET_MEAN) / IMAGENET_DEVIATION).float().permute(2, 0, 1)[None]
 
 
 @pytest.mark.parametrize(
@@ -30,13 +37,8 @@ def test_features_match_the_reference_implementation(network, side):
     reference = Dinov2Model.from_pretrained(
         WEIGHTS[network].repository, revision=WEIGHTS[network].revision
     ).eval()
-    pixels = (np.asarray(PHOTO.resize((side, side), BICUBIC)) / 255 - [0.485, 0.456, 0.406]) / [
-        0.229,
-        0.224,
-        0.225,
-    ]
     with torch.inference_mode():
-        tokens = reference.embeddings(torch.tensor(pixels).float().permute(2, 0, 1)[None])
+        tokens = reference.embeddings(normalised(side))
         parts = []
         for block, layer in enumerate(reference.encoder.layer, 1):
             tokens = layer(tokens)
@@ -45,8 +47,32 @@ def test_features_match_the_reference_implementation(network, side):
                 parts += [normed[0], normed[1:].mean(0)]
         parts += [normed[1:].amax(0), normed[1:].amin(0)]
 
-    cosines = torch.cosine_similarity(torch.tensor(ours).reshape(len(PARTS), -1), torch.stack(parts))
+    cosines = torch.cosine_similarity(torch.tensor(ours).reshape(len(parts), -1), torch.stack(parts))
     assert cosines.min() >= 0.9999
+
+
+def test_convnext_matches_timms_though_its_weights_are_bytes():
+    view = View(network=CONVNEXT, framing=Framing(side_px=160, fit="stretch", region=WHOLE_PHOTO))
+    ours = Extractor(Recipe(views=(view,), white_level=None)).features(np.asarray(PHOTO))
+    reference = timm.create_model("convnext_tiny.fb_in22k", checkpoint_path=locate_weights(CONVNEXT)).eval()
+    with torch.inference_mode():
+        stages = reference.forward_intermediates(normalised(160), indices=4, intermediates_only=True)
+    cells = [torch.nn.functional.layer_norm(s[0].flatten(1).T, s.shape[1:2], eps=1e-6) for s in stages]
+    theirs = [*(stage.mean(0) for stage in cells), cells[2].amax(0)]
+    parts = torch.tensor(ours).split([part.width for part in parts_of(view).values()])
+    assert min(torch.cosine_similarity(*pair, dim=0) for pair in zip(parts, theirs, strict=True)) >= 0.995
+
+
+@pytest.mark.parametrize("photo", [PHOTO, Image.new("RGB", (30, 30))])
+def test_spots_are_weighed_from_the_most_unusual_down_to_nearly_nothing(photo):
+    framing = Framing(side_px=140, fit="stretch", region=WHOLE_PHOTO)
+    recipe = Recipe(views=(View(network="dinov2-small", framing=framing, spots=30),), white_level=None)
+    features = Extractor(recipe).features(np.asarray(photo))
+    weights = features[spot_layout(recipe).weights]
+    assert (len(features), np.isfinite(features).all()) == (40 * WIDTHS["dinov2-small"] + 30, True)
+    assert weights.sum() == pytest.approx(1, abs=1e-4)
+    assert (np.diff(weights) <= 0).all()
+    assert 0 <= weights[-1] < 0.005
 
 
 def framed(photo, fit, region=WHOLE_PHOTO):

@@ -128,7 +128,7 @@ def test_fetched_weights_serve_the_base_install(tmp_path, monkeypatch):
 
 
 def test_plain_fetch_needs_only_the_default_models_weights(tmp_path, monkeypatch):
-    for name in ("dinov2-small", "dinov2-base"):
+    for name in ("dinov2-small", "dinov2-base", "convnext-tiny"):
         (tmp_path / f"{name}.safetensors").write_bytes(b"weights")
         monkeypatch.setitem(
             WEIGHTS, name, replace(WEIGHTS[name], sha256=hashlib.sha256(b"weights").hexdigest())

@@ -44,7 +44,8 @@ def test_the_same_photos_give_the_same_file_and_are_left_as_they_were(trained, p
 
 
 @pytest.mark.parametrize(
-    ("effort", "views"), [("quick", [("small", 168)]), ("best", [("base", 224), ("small", 224)])]
+    ("effort", "views"),
+    [("quick", [("small", 140)]), ("best", [("base", 224), ("small", 448), ("convnext-tiny", 224)])],
 )
 def test_each_effort_makes_a_working_model(tmp_path, effort, views):
     source = draw_set(tmp_path / "set", 5, seed=5, shapes=SHAPES[::2])

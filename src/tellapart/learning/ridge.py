@@ -44,9 +44,11 @@ class Ridge:
     are scaled by the roots of their weights throughout, which makes the weighted problem a plain one.
     """
 
-    def __init__(self, features: FeatureRows, truth: Mask, emphasis: Floats, weights: Floats) -> None:
-        """`truth` is [photos, classes], and `weights` [photos]. Only features with an `emphasis` are read."""
-        self._columns = slice(len(emphasis))
+    def __init__(
+        self, features: FeatureRows, truth: Mask, emphasis: Floats, weights: Floats, start: int = 0
+    ) -> None:
+        """`truth` is [photos, classes] and `weights` [photos]. `emphasis` is for features from `start` on."""
+        self._columns = slice(start, start + len(emphasis))
         self._features, self._truth, self._weights = features, truth, weights
         self._total = float(weights.sum())
         self._roots = np.sqrt(weights)[:, None].astype(np.float32)

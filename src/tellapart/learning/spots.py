@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from tellapart.learning.partitions import with_untagged
-from tellapart.records.arrays import Floats, Ints, Mask
+from tellapart.learning.blending import balanced
+from tellapart.records.arrays import Floats, Mask
 from tellapart.records.samples import Task
 
 NO_WEIGHT = 1e-12
@@ -59,23 +59,6 @@ def fit_templates(spots: Spots, truth: Mask, weights: Floats, task: Task) -> tup
     found = scipy.optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x
     templates, bias = np.split(found.astype(np.float32).reshape(classes, -1), [width], axis=1)
     return Templates(centre=centre, templates=templates * scale), bias.ravel()
-
-
-def balanced(truth: Mask, weights: Floats, task: Task) -> Floats:
-    """[photos, classes]: what each score counts, so that a rare class or tag counts like a common one."""
-    having = np.maximum(weights @ truth, 1)
-    if task == "classes":
-        counts = np.broadcast_to((truth @ (1 / having))[:, None], truth.shape)
-    else:
-        counts = np.where(truth, 1 / having, 1 / np.maximum(weights @ ~truth, 1))
-    return np.asarray(counts * weights[:, None] / truth.shape[1], np.float32)
-
-
-def even_sample(truth: Mask, rows: Ints, most: int) -> Ints:
-    """Up to `most` of the rows, always the same ones, with as many of a rare class as of a common one."""
-    kinds = with_untagged(truth[rows])
-    rarest = np.where(kinds, kinds.sum(0), len(rows)).min(1)
-    return np.sort(rows[np.argsort(np.random.default_rng(0).random(len(rows)) * rarest)[:most]])
 
 
 def _pooled(templates: Floats, patches: Floats, log_weights: Floats) -> tuple[Floats, Floats]:

@@ -1,5 +1,6 @@
 """The photos that a model may learn from and be chosen on. Test photos never get this far."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from tellapart.learning.intervals import Dependence
 from tellapart.learning.partitions import firsts, parts_per_class
 from tellapart.learning.ridge import Ridge
 from tellapart.learning.splits import assign_folds
-from tellapart.networks.layout import emphasis, uses_dinov2
+from tellapart.networks.layout import emphasis, framing_columns, uses_dinov2
 from tellapart.records.arrays import FeatureRows, Floats, Ints, Mask
 from tellapart.records.framing import Recipe
 from tellapart.records.samples import Task
@@ -75,8 +76,11 @@ class Development:
         whole = Dependence(groups=groups, known=self.known, cross_validated=True)
         return whole.subset(self.scored if rows is None else rows)
 
-    def ridge(self, rows: Ints | slice = slice(None)) -> Ridge:
-        return Ridge(self.features.subset(rows), self.truth[rows], self._emphasis, self.weights[rows])
+    def ridges(self, rows: Ints | slice = slice(None)) -> Iterator[Ridge]:
+        """One for each framing. They take much memory, so each is made as it is asked for."""
+        features, truth, weights = self.features.subset(rows), self.truth[rows], self.weights[rows]
+        for columns in framing_columns(self.recipe) if uses_dinov2(self.recipe) else [slice(0, None)]:
+            yield Ridge(features, truth, self._emphasis[columns], weights, columns.start)
 
     @cached_property
     def _emphasis(self) -> Floats:

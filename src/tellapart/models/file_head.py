@@ -14,7 +14,7 @@ from tellapart.networks.runtime import open_session
 from tellapart.records.arrays import FeatureRows, Floats, Ints
 
 _OUTPUTS = ["logits", "probabilities", "status"]
-_PHOTOS_PER_SEARCH = 4096
+_PHOTOS_PER_SEARCH, _PHOTOS_PER_COPY = 4096, 256
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +38,8 @@ class FileHead:
 
     def run(self, features: FeatureRows) -> Outputs:
         """There must be at least one row."""
-        parts = [self._run(features.subset(chunk)) for chunk in chunks(len(features), _PHOTOS_PER_SEARCH)]
+        size = _PHOTOS_PER_SEARCH if self._search else _PHOTOS_PER_COPY
+        parts = [self._run(features.subset(chunk)) for chunk in chunks(len(features), size)]
         logits, probabilities, statuses = map(np.concatenate, zip(*parts, strict=True))
         return Outputs(logits=logits[:, 0], probabilities=probabilities, statuses=statuses)
 

@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 
 from tellapart.errors import SettingError, StorageError
 
-_DEFAULT_LIMIT_GB = 5.0
+_DEFAULT_LIMIT_GB = 10.0
 _FLUSH_EVERY_S = 1.0
 _LOCK_WAIT_S = 120
 _KEYS_PER_QUERY = 500

@@ -36,7 +36,8 @@ def build_extractor(recipe: Recipe, network: Network | None = None) -> Graph:
     """
     graph = Graph()
     image = graph.input("image", IMAGE)
-    parts, spots = [], []
+    parts: list[str] = []
+    spots: list[str] = []
     for number, view in enumerate(recipe.views, 1):
         suffix = "" if number == 1 else f"_{number}"
         framed = add_framing(graph, image, view.framing, name=f"framed{suffix}")

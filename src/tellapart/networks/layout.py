@@ -82,8 +82,9 @@ def uses_dinov2(recipe: Recipe) -> bool:
 def is_known(recipe: Recipe) -> bool:
     """Whether its features can be laid out."""
     spotted = [view for view in recipe.views if view.spots]
+    whole = recipe.views[:-1] if recipe.views[-1].network == CONVNEXT else recipe.views
     return (
-        (not uses_dinov2(recipe) or all(view.network in (*WIDTHS, CONVNEXT) for view in recipe.views))
+        (not uses_dinov2(recipe) or all(view.network in WIDTHS for view in whole))
         and len(spotted) <= uses_dinov2(recipe)
         and all(v.network in WIDTHS and 0 < v.spots < (v.framing.side_px // PATCH_PX) ** 2 for v in spotted)
     )
@@ -113,12 +114,22 @@ def feature_count(recipe: Recipe) -> int:
 
 
 def emphasis(recipe: Recipe) -> Floats:
-    """[pooled features]: how much each counts in the head, once standardised. Views count alike."""
-    views = []
-    for view in recipe.views:
-        widths, says = np.transpose([(part.width, part.say) for part in parts_of(view).values()])
-        views.append(np.repeat(says / np.sqrt(widths) / np.linalg.norm(says), widths.astype(int)))
-    return np.concatenate(views)
+    """[pooled features]: how much each counts, once standardised. The middle counts like the whole photo."""
+    whole = [p for view in recipe.views if view.network != CONVNEXT for p in parts_of(view).values()]
+    says = np.concatenate([np.full(part.width, part.say) for part in whole])
+    if recipe.views[-1].network != CONVNEXT:
+        return says
+    middle = np.concatenate([np.full(p.width, p.say / p.width**0.5) for p in _CONVNEXT_PARTS.values()])
+    return np.concatenate([says, middle * np.linalg.norm(says) / np.linalg.norm(middle)])
+
+
+def framing_columns(recipe: Recipe) -> list[slice]:
+    """The pooled features of the whole photo and, if ConvNeXt looks too, those of the middle."""
+    stop = len(emphasis(recipe))
+    if recipe.views[-1].network != CONVNEXT:
+        return [slice(0, stop)]
+    start = stop - sum(part.width for part in _CONVNEXT_PARTS.values())
+    return [slice(0, start), slice(start, stop)]
 
 
 def appearance_columns(recipe: Recipe) -> slice:

@@ -27,7 +27,7 @@ def check_fits(size_bytes: int) -> None:
     if size_bytes > MODELS_AT_MOST_MB * 1e6:
         raise SettingError(
             f"The model is {size_bytes / 1e6:,.0f} MB, and a web page can hold {MODELS_AT_MOST_MB} MB: "
-            "train a smaller one, or use `tellapart serve`."
+            "train a smaller one, such as with --effort standard, or use `tellapart serve`."
         )
 
 

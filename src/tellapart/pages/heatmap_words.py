@@ -18,8 +18,8 @@ METHODS: dict[Method, MethodWords] = {
     ),
     "relevance": MethodWords(
         "Relevance map",
-        "The score is traced back through the network’s last four blocks, attention included, "
-        "to the patches of the photo that it came from.",
+        "The score is traced back through DINOv2’s last four blocks, attention included, to the patches "
+        "of the photo that it came from. Where ConvNeXt looks too, its own map is added.",
     ),
     "occlusion": MethodWords(
         "Occlusion map",

@@ -21,6 +21,7 @@ def method_sentences(run: AnyRun) -> list[str]:
     sentences = [
         _features(run),
         _learning(run),
+        *_blend(run),
         _choice(run),
         f"Its scores{corrected} were calibrated {calibration}.",
     ]
@@ -39,14 +40,40 @@ def _features(run: AnyRun) -> str:
         return "Their pixel values were the features."
     if run.training:
         return ""
-    parts = "its last layer, pooled"
-    if layout.uses_dinov2(run.recipe):
-        parts = (
-            "the class token and mean patch token after blocks 3, 6, 9 and 12, and the last block's maximum "
-            "and minimum over patches"
-        )
-        parts = "the last class token" if "k" in run.model_settings else parts
+    parts = _parts(run) if layout.uses_dinov2(run.recipe) else "its last layer, pooled"
     return f"Features came from {_published(run)}, with frozen weights: {parts}."
+
+
+def _parts(run: AnyRun) -> str:
+    views = run.recipe.views
+    if "k" in run.model_settings:
+        return f"the last class token of {views[0].network}"
+    parts = [
+        "DINOv2's class token and mean patch token after blocks 3, 6, 9 and 12, and its last block's maximum "
+        "and minimum over patches"
+    ]
+    if views[0].centred:
+        parts.append("a centre-weighted mean of its patches after blocks 6, 9 and 12")
+    if any(view.network == layout.CONVNEXT for view in views):
+        parts.append("the mean of each ConvNeXt stage and the maximum of the third")
+    return "; ".join(parts)
+
+
+def _blend(run: AnyRun) -> list[str]:
+    if run.held_out_by != "groups" or run.recipe.views[-1].network != layout.CONVNEXT:
+        return []
+    spots = (
+        "A multiple-instance logistic head was fitted to the "
+        f"{max(v.spots for v in run.recipe.views)} patches "
+        f"that stood out most in each photo after block {layout.DETAIL_BLOCK}, and held out in five "
+        "grouped folds."
+    )
+    return [
+        "The whole photo and its middle each had such a head.",
+        spots if run.reads_spots else "",
+        "The heads were blended by non-negative least squares, and each fold was scored with the "
+        "others' blend.",
+    ]
 
 
 def _learning(run: AnyRun) -> str:

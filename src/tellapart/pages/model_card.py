@@ -110,10 +110,11 @@ def _validation(run: AnyRun) -> list[str]:
         "This final model was refitted on every photo, so the scores that follow are inherited from "
         f"run {run.inherited_from}, which used the same settings."
     )
+    held_out = "by grouped cross-validation on" if run.reads_spots else _VALIDATIONS[run.held_out_by]
     sentences = [
         inherited if run.inherited_from is not None else "",
         kept,
-        f"Performance was estimated {_VALIDATIONS[run.held_out_by]} "
+        f"Performance was estimated {held_out} "
         f"{counted(score.photos, 'photo')} in {counted(score.groups, 'group')}.",
         *correction_sentences(run),
         *unscored_sentences(run),

@@ -8,7 +8,7 @@ from tellapart.auditing.decisions import write_decisions
 from tellapart.errors import DataError
 from tellapart.models import fitting
 from tellapart.models.labels import check_scorable
-from tellapart.models.recipes import recipe_for
+from tellapart.models.recipes import box_recipe, recipe_for
 from tellapart.networks.cache import Cache
 from tellapart.networks.extractor import Extractor
 from tellapart.pages.album import Thumbnail
@@ -72,7 +72,8 @@ def audit(
             else open_source(Path(source), options, progress)
         )
         check_groups(photo_set.samples, settings, asked=bool(group_by))
-        extractor = Extractor(recipe_for(settings, region_fractions(settings.region, photo_set.samples)))
+        default = box_recipe if photo_set.has_boxes else recipe_for
+        extractor = Extractor(default(settings, region_fractions(settings.region, photo_set.samples)))
         examiner = Examiner(extractor, stack.enter_context(Cache()), progress)
         prepared = prepare(photo_set, examiner, settings, database, None, progress, look_alikes=False)
 

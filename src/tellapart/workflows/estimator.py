@@ -1,5 +1,6 @@
 """The default model as a scikit-learn estimator."""
 
+from hashlib import sha256
 from typing import Any, Self
 
 import numpy as np
@@ -60,7 +61,10 @@ class PhotoClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise DataError(
                 f"X has {len(features):,} photos and y has {len(labels):,} labels: give one for each."
             )
-        truth, copies = labels[:, None] == np.arange(len(classes)), numbered(map(bytes, features))
+        truth, copies = (
+            labels[:, None] == np.arange(len(classes)),
+            numbered(sha256(row).digest() for row in features),
+        )
         known = copies if groups is None else join(copies, numbered(np.asarray(groups).tolist()))
         development = Development(
             task="classes",

@@ -124,8 +124,12 @@ def train(
                 notes=notes,
             )
         else:
-            prepared = bench.prepare(photo_set, settings, table)
-            recorder = bench.learn(prepared, settings)
+            # A final model is the one that was scored, whatever its options have come to mean since.
+            number = project.current_number() if final and settings == before else 0
+            chosen = project.database.run(number) if number else None
+            survey, recipe = (chosen.survey, chosen.recipe) if chosen else (None, None)
+            prepared = bench.prepare(photo_set, settings, table, survey)
+            recorder = bench.learn(prepared, settings, recipe=recipe)
             recorded = recorder.ordinary(bench.next_number(), name, options)
             run = bench.publish(prepared, bench.finalised(recorder, recorded) if final else recorded, notes)
         keep_source(project, place, options, photo_set.task)

@@ -57,10 +57,17 @@ class Workbench:
             self._surveyor = Extractor(recipe, device="cpu" if self.device == "cpu" else "auto")
         return Examiner(self._surveyor, self.cache, self.progress, self.ray)
 
-    def prepare(self, photo_set: PhotoSet, settings: Settings, decisions: Path | None = None) -> Prepared:
+    def prepare(
+        self,
+        photo_set: PhotoSet,
+        settings: Settings,
+        decisions: Path | None = None,
+        survey: Recipe | None = None,
+    ) -> Prepared:
+        """`survey` replaces the features that `settings` give today."""
         region = region_fractions(settings.region, photo_set.samples)
         examiner = self.surveyor(
-            survey_recipe(settings, region, len(photo_set.samples), boxes=photo_set.has_boxes)
+            survey or survey_recipe(settings, region, len(photo_set.samples), boxes=photo_set.has_boxes)
         )
         database = self.project.database
         return prepare(photo_set, examiner, settings, database, decisions, self.progress, look_alikes=True)
@@ -137,7 +144,9 @@ class Workbench:
         self.progress("Writing the model and the report", 0, None)
         folder, database, run = self.project.folder, self.project.database, recorded.stored.run
         decisions = write_decisions(folder / DECISIONS, run.findings, prepared.photo_set.root)
-        run = replace(self._stamped(run), decisions=decisions.name, notes=(*notes, *run.notes))
+        run = replace(
+            self._stamped(run), decisions=decisions.name, notes=(*notes, *self._new_networks(run), *run.notes)
+        )
         stored = replace(recorded.stored, run=run)
         page = None
         if report:
@@ -149,6 +158,16 @@ class Workbench:
             database.add_likenesses(prepared.split.photos)
             database.choose(run.number, stored.model_sha256)
         return run
+
+    def _new_networks(self, run: AnyRun) -> list[str]:
+        """Or a change that came with an upgrade would pass for the effect of new labels."""
+        number = self.project.chosen_number()
+        before = self.project.database.run(number) if number else run
+        if before.settings != run.settings or before.recipe == run.recipe:
+            return []
+        return [
+            f"The same options now give other networks than run {number} had, which also moves the score."
+        ]
 
     def _stamped(self, run: AnyRun) -> AnyRun:
         seconds = round(time.perf_counter() - self.started, 2)
