@@ -30,7 +30,7 @@ def plate(flaw, random):
         (SIDE, SIDE), Image.Resampling.BICUBIC
     )
     x, y = random.integers(15, SIDE - 15, 2).tolist()
-    shade = tuple(level - 45 for level in image.getpixel((x, y)))
+    shade = tuple(level - 30 for level in image.getpixel((x, y)))
     if flaw == "pit":
         ImageDraw.Draw(image).circle((x, y), 2, shade)
     if flaw == "crack":

@@ -104,8 +104,10 @@ def direction_columns(recipe: Recipe) -> slice | None:
 
 
 def spot_layout(recipe: Recipe) -> SpotLayout | None:
-    view = next((view for view in recipe.views if view.spots), None)
-    return view and SpotLayout(start=len(emphasis(recipe)), count=view.spots, width=WIDTHS[view.network])
+    for view in recipe.views:
+        if view.spots:
+            return SpotLayout(start=len(emphasis(recipe)), count=view.spots, width=WIDTHS[view.network])
+    return None
 
 
 def feature_count(recipe: Recipe) -> int:

@@ -94,7 +94,7 @@ class _Judge:
             return RidgeLearner(tuple(usual))
         # A class that cannot be scored has no photo here, so any head would seem right to shun it.
         rows = even_sample(development.truth, rows, _MOST_SCORES_JUDGED // len(development.classes))
-        judged = np.ix_(rows, development.scorable)
+        judged = np.ix_(rows, np.flatnonzero(development.scorable))
         truth, scores = development.truth[judged], [head[judged] for head in heads]
         counts = balanced(truth, np.ones(len(rows)), development.task)
         says, error = fit_says(scores[: self.ridges], usual, truth, counts, development.task)
