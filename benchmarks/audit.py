@@ -78,7 +78,7 @@ def audit(folder: Path, examiner: Examiner) -> Audited:
 def ask_peers(python: Path, fault: str, folder: Path, audited: Audited) -> dict[str, list[list[str]]]:
     """The peers get our features: as our head weighs them to fit on, and the class token for distances."""
     photos, arrays, result = audited.photos, folder.with_name("given.npz"), folder.with_name("found.json")
-    features = photos.features.copy()
+    features = photos.features.copy(slice(len(emphasis(photos.recipe))))
     np.savez(
         arrays,
         names=[sample.path for sample in photos.samples],

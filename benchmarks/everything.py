@@ -3,9 +3,8 @@
 python benchmarks/everything.py CIFAR10/train [--only WORD...] [--skip WORD...] [--scale 0.1]
 
 The table shows what surrounds the network and how it grows, so the default model runs at `--size 28`,
-which leaves its features, and so all else, as they are. `suite.py` times it at its real size. Photos are
-CIFAR's, drawn at random, unless a row says otherwise. The command line and Python are timed as whole
-processes. No photo is in two sets, so the one cache is cold for each set until a row has read it.
+where it keeps no spots, and photos are CIFAR's, drawn at random, unless a row says otherwise. The command
+line and Python are timed as whole processes. The one cache is cold for each set until a row has read it.
 """
 
 import argparse
@@ -78,6 +77,7 @@ def copy_of_project(size: int) -> str:
 
 
 TRAIN = "train {photos} --out project-{size} --size 28"
+TRAIN_REAL = "train {photos} --out real-project-{size}"
 PREDICT = "predict {model} {new} --csv answers.csv"
 EVALUATE = "evaluate {model} {new}"
 TRAIN_TRAYS = "train {trays}/trays/boxes.csv --out trays-project --size 112"
@@ -91,6 +91,7 @@ INPUTS: dict[str, Callable[[int], object]] = {
     "new": partial(sampled, "new"),
     **{kind: partial(drawn, kind) for kind in ("many_classes", "phone", "trays", "scene", "foreign")},
     "project": partial(after, TRAIN, "project-{size}"),
+    "real_project": partial(after, TRAIN_REAL, "real-project-{size}"),
     "copy": copy_of_project,
     "model": lambda size: INPUTS["project"](USUAL),
     "predicted": partial(after, PREDICT, "{new}"),
@@ -220,6 +221,10 @@ ROWS = [
     Row("`studio`, a grid page", "Browser", partial(in_studio, studio.labelling, studio.GRID_PAGE)),
     Row("`studio`, a key until it is on disk", "Browser", partial(in_studio, studio.labelling, studio.SAVED)),
     Row("`studio`, retraining", "Browser", partial(in_studio, studio.retraining, studio.RETRAINED)),
+    cold("`train`, cold, at its real size", TRAIN_REAL),
+    Row(
+        "`train` again, at its real size", "CLI", partial(command_line, "train {photos} --out {real_project}")
+    ),
     cold("`train`, cold, drawn at 12 megapixels", TRAIN_PHONE, 10),
     cold("`predict`, cold, drawn at 12 megapixels", "predict {model} {phone} --csv phone.csv", 10),
     cold("`tour`, with its training", TOUR, 60),

@@ -6,7 +6,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
+from plates import plate
 from shapes import train
 
 import tellapart
@@ -87,6 +89,17 @@ def test_the_metadata_of_a_search_model_of_format_2_is_read():
         True,
     )
     assert set(metadata.search.thresholds) == set(metadata.classes) - {"no-target"}
+
+
+def test_a_project_of_format_3_writes_its_model_with_spots_again(tmp_path):
+    write(tmp_path, (HERE / "project-3.sql").read_text("utf-8"))
+    (run,) = tellapart.runs(tmp_path, use=1).runs
+    metadata = read_metadata(json.loads((HERE / "model-3.json").read_text("utf-8")), HERE)
+    assert (run.reads_spots, tellapart.load(tmp_path).metadata) == (True, metadata)
+    random, flaws = np.random.default_rng(5), ["none", "pit"] * 3
+    assert [
+        answer.label for answer in tellapart.predict(tmp_path, [plate(f, random)[0] for f in flaws])
+    ] == flaws
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from tellapart.models import running
 from tellapart.networks import cache as cache_module
 from tellapart.networks.cache import Cache
 
-ENTRY_BYTES = 27_000
+ENTRY_BYTES = 28_500
 
 DATABASE = "cache-1.db"
 

@@ -51,7 +51,7 @@ def test_the_report_says_all_that_the_terminal_says(task):
     said = [*sentences.summary(run), *group_sentences(run), *sentences.catch_sentences(run)]
     said += [step.replace("`", "") for step in advice.next_steps(run)]
     said += [sentences.opening_sentence(run.test), *run.notes, run.findings[0].reason]
-    for expected in [*said, "broken.jpg", "it is empty", "site 1", "Apache-2.0", "196 × 196"]:
+    for expected in [*said, "broken.jpg", "it is empty", "site 1", "Apache-2.0", "168 × 168"]:
         assert expected in text
 
 

@@ -9,13 +9,12 @@ from tellapart.records.framing import WHOLE_PHOTO, Framing, Recipe, Region, View
 from tellapart.records.runs import Effort, Settings
 
 MOST_PHOTOS_SURVEYED = 5000
-_SIDE_PX: dict[Effort, int] = {"quick": 140, "standard": 196, "best": 224}
+_SIDE_PX: dict[Effort, int] = {"quick": 140, "standard": 168, "best": 224}
 _TILE_SIDE_PX: dict[Effort, int] = {"quick": 168, "standard": 224, "best": 224}
 _UNSURVEYED_SIDE_PX = 64
 _MIDDLE_SHARE = 0.75
-_MIDDLE_SCALE: dict[Effort, float] = {"standard": 0.8, "best": 1.0}
 _LARGEST_DETAIL_PX = 672  # Attention grows with the fourth power of the side.
-_PATCHES_PER_SPOT, _MOST_SPOTS = 10, 48
+_PATCHES_PER_SPOT, _MOST_SPOTS = 7, 48
 
 
 def recipe_for(settings: Settings, region: Region = WHOLE_PHOTO) -> Recipe:
@@ -33,9 +32,9 @@ def recipe_for(settings: Settings, region: Region = WHOLE_PHOTO) -> Recipe:
         views = [whole("dinov2-base", side_px, spots=False), whole("dinov2-small", detail_px, spots=True)]
     else:
         views = [whole("dinov2-small", side_px, spots=settings.effort == "standard")]
-    if scale := _MIDDLE_SCALE.get(settings.effort):
+    if settings.effort != "quick":
         middle = Framing(
-            side_px=_rounded(scale * side_px, STRIDE_PX), fit="crop", region=middle_of(region, _MIDDLE_SHARE)
+            side_px=_rounded(side_px, STRIDE_PX), fit="crop", region=middle_of(region, _MIDDLE_SHARE)
         )
         views.append(View(network=layout.CONVNEXT, framing=middle))
     return Recipe(views=tuple(views), white_level=settings.white_level)

@@ -142,9 +142,8 @@ def _best_sheet(path: Path, data: bytes, keys: set[str]) -> tuple[Grid, tuple[st
 
 def _parse_text(path: Path, data: bytes, keys: set[str]) -> tuple[Grid, tuple[str, ...]]:
     text, notes = _decode(path, data)
-    if declared := re.match(
-        r'"?sep=([^"\r\n])"?[,;\t]*(\r\n|\r|\n)', text
-    ):  # Excel obeys this line and hides it.
+    # Excel obeys this line and hides it.
+    if declared := re.match(r'"?sep=([^"\r\n])"?[,;\t]*(\r\n|\r|\n)', text):
         text, delimiter = text[declared.end() :], declared[1]
     else:
         delimiter = max(_DELIMITERS, key=lambda delimiter: _fitness(_top_rows(text, delimiter), keys))

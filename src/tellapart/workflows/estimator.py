@@ -61,10 +61,8 @@ class PhotoClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise DataError(
                 f"X has {len(features):,} photos and y has {len(labels):,} labels: give one for each."
             )
-        truth, copies = (
-            labels[:, None] == np.arange(len(classes)),
-            numbered(sha256(row).digest() for row in features),
-        )
+        truth = labels[:, None] == np.arange(len(classes))
+        copies = numbered(sha256(row).digest() for row in features)
         known = copies if groups is None else join(copies, numbered(np.asarray(groups).tolist()))
         development = Development(
             task="classes",

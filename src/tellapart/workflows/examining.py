@@ -169,9 +169,8 @@ class Examiner:
         try:
             photo = self._decode(sample, content)
         except UnreadablePhotoError as error:
-            return UnreadablePhotoError(
-                error.path, error.reason
-            ), None  # Without the frames that hold pixels.
+            # A new one, without the frames that hold pixels.
+            return UnreadablePhotoError(error.path, error.reason), None
         photo_facts = facts.describe(photo.image, photo.header)
         self._cache.put(self._thumbnail_key + content, facts.thumbnail(photo.image))
         self._cache.put(self._facts_key + content, msgspec.msgpack.encode(photo_facts))

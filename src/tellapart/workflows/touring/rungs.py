@@ -31,7 +31,7 @@ MODELS: dict[Role, str] = {
 }
 
 # On one core of an ordinary laptop.
-_SECONDS_A_PHOTO: dict[Role, float] = {"linear": 0.004, "pretrained": 0.015, "default": 0.08}
+_SECONDS_A_PHOTO: dict[Role, float] = {"linear": 0.004, "pretrained": 0.015, "default": 0.06}
 _SECONDS_A_RUNG, _SECONDS_A_READING, _SECONDS_A_MEGAPIXEL = 3, 0.002, 0.006
 _SECONDS_A_PAIR, _SECONDS_A_PIXEL_TRAINED = 4e-7, 4e-7
 _MOST_TRAINING_SECONDS = 240
