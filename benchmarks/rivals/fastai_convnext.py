@@ -35,7 +35,7 @@ def learner_for(photos: str) -> fast.Learner:
         get_y=fast.parent_label,
         splitter=fast.IndexSplitter([]),
         item_tfms=fast.Resize(SIDE_PX, "squish"),
-        batch_tfms=fast.aug_transforms(min_scale=0.75),
+        batch_tfms=fast.aug_transforms(size=SIDE_PX, min_scale=0.75),
     ).dataloaders(photos, bs=16, num_workers=0)
     learner = fast.vision_learner(loaders, NETWORK, cbs=Bfloat16())
     learner.model.to(memory_format=torch.channels_last)

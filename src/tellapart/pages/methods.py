@@ -62,11 +62,10 @@ def _parts(run: AnyRun) -> str:
 def _blend(run: AnyRun) -> list[str]:
     if run.held_out_by != "groups" or run.recipe.views[-1].network != layout.CONVNEXT:
         return []
+    count = max(view.spots for view in run.recipe.views)
     spots = (
-        "A multiple-instance logistic head was fitted to the "
-        f"{max(v.spots for v in run.recipe.views)} patches "
-        f"that stood out most in each photo after block {layout.DETAIL_BLOCK}, and held out in five "
-        "grouped folds."
+        f"A multiple-instance logistic head was fitted to the {count} patches that stood out most in each "
+        f"photo after block {layout.DETAIL_BLOCK}, and held out in five grouped folds."
     )
     return [
         "The whole photo and its middle each had such a head.",
